@@ -1,0 +1,32 @@
+"""The one exception for what a user can mend, and checks that raise it."""
+
+from collections.abc import Collection
+from typing import Any
+
+
+class RelvalError(ValueError):
+    """Bad input or a bad setting. The message is one line; the command line prints just that."""
+
+
+def check_choice(name: str, value: Any, allowed: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in allowed:
+        raise RelvalError(f"{name} is {value!r}, but must be one of: {', '.join(allowed)}")
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float | None = None, *, whole: bool = False
+) -> None:
+    """spaCy neither coerces nor range-checks config values."""
+    is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
+    if not (is_number and value >= low and (high is None or value <= high)):
+        bounds = f"of {low} or more" if high is None else f"from {low} to {high}"
+        kind = "a whole number" if whole else "a number"
+        raise RelvalError(f"{name} is {value!r}, but must be {kind} {bounds}")
+
+
+def check_format(what: str, found: Any, supported: int) -> None:
+    if found != supported:
+        raise RelvalError(
+            f"{what} has format version {found}, but this release reads version {supported}: "
+            "upgrade spacy-relval"
+        )

@@ -1,0 +1,89 @@
+"""Reading text, and writing outputs so that a failure leaves the earlier ones whole."""
+
+import gzip
+import io
+import json
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .errors import RelvalError
+
+STDIN = Path("-")
+
+
+def display_name(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
+    """Open UTF-8 text: a file, a `.gz` file, or `-` for standard input."""
+    try:
+        if path == STDIN:
+            yield io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline=newline)
+        else:
+            opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+            with opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
+                yield stream
+    except UnicodeDecodeError:
+        raise RelvalError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise RelvalError(f"{path}: broken or cut-off gzip file ({error})") from None
+
+
+def read_json(path: Path) -> Any:
+    with open_text(path) as stream:
+        try:
+            return json.load(stream)
+        except json.JSONDecodeError as error:
+            raise RelvalError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each line's place ("FILE, line N") and object, passing over blank lines."""
+    with open_text(path) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.strip():
+                continue
+            where = f"{display_name(path)}, line {number}"
+            try:
+                row = json.loads(line)
+            except json.JSONDecodeError as error:
+                raise RelvalError(
+                    f"{where}: expected one JSON object a line, but this is not JSON ({error.msg})"
+                ) from None
+            if not isinstance(row, dict):
+                raise RelvalError(f"{where}: expected a JSON object, found {type(row).__name__}")
+            yield where, row
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a place to write a file or folder, which replaces `path` once the block succeeds."""
+    if path.exists() and not (path.is_file() or path.is_dir()):  # /dev/stdout, a pipe
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    try:
+        new = scratch / path.name
+        yield new
+        if new.is_dir() and path.is_dir():
+            path.rename(scratch / f"{path.name}.old")
+        elif path.is_dir():
+            raise RelvalError(f"{path} is a folder; name a file to write")
+        new.replace(path)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as new:
+        new.write_text(text, encoding="utf-8")

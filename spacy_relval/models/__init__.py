@@ -1,0 +1,1 @@
+"""Networks and their inputs. Knows no Doc, no command line and no corpus format."""

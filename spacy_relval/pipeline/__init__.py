@@ -1,0 +1,1 @@
+"""The spaCy components, and the candidates they read."""

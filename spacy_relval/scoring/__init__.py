@@ -1,0 +1,1 @@
+"""Scores for predicted and validated triplets."""
