@@ -6,6 +6,9 @@ from typing import Any
 
 from ..gold import UNTYPED
 
+NO_LABEL = "no label"
+NO_MENTION = "head or tail is missing"
+
 
 @dataclass(frozen=True, order=True)
 class Mention:
@@ -43,4 +46,24 @@ class Record:
     id: str | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
-    """What the reader left out of this record, counted by reason."""
+    """The relations that were left out of this record, counted by reason."""
+    notes: Counter[str] = field(default_factory=Counter)
+    """Whatever else was left out or changed, counted by kind."""
+    left_out: str | None = None
+    """Why the whole record is not to be used, if it isn't."""
+    part: str | None = None
+    """`train`, `dev` or `test`, if the file says."""
+
+    def relate(self, head: Mention | None, label: str | None, tail: Mention | None) -> None:
+        """Add a relation, or count why there is none."""
+        if head is None or tail is None:
+            self.skipped[NO_MENTION] += 1
+        elif not label:
+            self.skipped[NO_LABEL] += 1
+        else:
+            self.relations.append(Relation(head, label, tail))
+
+    def leave_out(self, reason: str, relations: int) -> "Record":
+        self.left_out = reason
+        self.skipped[reason] += relations
+        return self

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import typer
+
+from ..corpus.formats import FORMAT_NAMES
+from ..corpus.load import parse_labels
+from ..workflow.prepare import KNOWN, prepare_corpus
+
+
+def prepare(
+    corpus: str = typer.Argument(help=f"{', '.join(KNOWN)}, or your own file or folder."),
+    output_dir: Path = typer.Argument(help="Where train.spacy, dev.spacy and test.spacy go."),
+    assets: Path = typer.Option(Path("assets"), help="The folder that holds the corpora."),
+    format: str = typer.Option("auto", help=f"Your own corpus's format: {FORMAT_NAMES}."),
+    lang: str = typer.Option("en", help="The language, for spaCy's tokenizer."),
+    seed: int = typer.Option(0, help="The seed for a part that has to be split off."),
+    negative_label: list[str] = typer.Option(
+        [], help="A label that means no relation. Repeat it, or use commas."
+    ),
+) -> None:
+    """Convert a corpus to training, development and test DocBins."""
+    labels = parse_labels(negative_label)
+    for line in prepare_corpus(corpus, output_dir, assets, format, lang, seed, labels):
+        typer.echo(line)

@@ -1,0 +1,55 @@
+"""From a corpus's character or token positions to checked Mentions."""
+
+from collections.abc import Sequence
+
+from ..errors import RelvalError
+from ..gold import UNTYPED
+from .fields import show
+from .record import Mention, Record
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether two strings are equal but for spacing and letter case."""
+    return "".join(one.split()).casefold() == "".join(other.split()).casefold()
+
+
+def char_mention(
+    text: str, start: int, end: int, label: str | None, where: str, quoted: str | None = None
+) -> Mention:
+    """The mention at these offsets, less white space at its ends.
+
+    `quoted` is the mention's text, where the file repeats it.
+    """
+    if not 0 <= start < end <= len(text):
+        raise RelvalError(
+            f"{where}: offsets {start}-{end} are out of range for a text of {len(text)} characters"
+        )
+    found = text[start:end]
+    if quoted is not None and not same_words(found, quoted):
+        raise RelvalError(
+            f"{where}: offsets {start}-{end} hold {show(found)}, not the mention {show(quoted)}"
+        )
+    if found.isspace():
+        raise RelvalError(f"{where}: the mention at offsets {start}-{end} is only white space")
+    start += len(found) - len(found.lstrip())
+    return Mention(start, start + len(found.strip()), label or UNTYPED)
+
+
+def record_from_tokens(words: Sequence[str], where: str) -> Record:
+    """A record of one sentence, whose text is the words with a space between each two."""
+    tokens, start = [], 0
+    for word in words:
+        tokens.append((start, start + len(word)))
+        start += len(word) + 1
+    return Record(where, " ".join(words), tokens=tokens, sentence_starts=[0])
+
+
+def token_mention(record: Record, first: int, last: int, label: str | None) -> Mention:
+    """The mention from token `first` to token `last`, both included."""
+    tokens = record.tokens or []
+    if not 0 <= first <= last < len(tokens):
+        raise RelvalError(
+            f"{record.where}: a mention from token {first} to token {last} is out of range "
+            f"for {len(tokens)} tokens"
+        )
+    return char_mention(record.text, tokens[first][0], tokens[last][1], label, record.where)
