@@ -20,7 +20,7 @@ def show(value: Any) -> str:
         shown = "an object with the keys " + ", ".join(map(repr, value))
     else:
         shown = repr(value) if isinstance(value, str) else json.dumps(value, default=str)
-    return shown if len(shown) <= 160 else f"{shown[:160]}..."
+    return shown if len(shown) <= 160 else f"{shown[:160]}…"
 
 
 def unexpected(where: str, expected: str, found: Any) -> RelvalError:

@@ -1,12 +1,25 @@
 """The annotation formats by name, and reading a file or folder in one of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RelvalError
 from ..files import STDIN, display_name
-from . import native, semeval, spert, tacred
+from . import (
+    brat,
+    doccano,
+    dygie,
+    fewrel,
+    label_studio,
+    native,
+    opennre,
+    prodigy,
+    semeval,
+    spert,
+    table,
+    tacred,
+)
 from .record import Record
 
 
@@ -19,6 +32,10 @@ class Format:
     expects: str
     negative_labels: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
+    lists_pairs: bool = False
+    """Whether a file lists single pairs, and may list only the related ones."""
+    if_no_relations: str | None = None
+    """The likely cause of an export without relations, for a tool that writes such files."""
 
 
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -53,6 +70,68 @@ FORMATS = (
         "one JSON object a line, with text and triplets",
         aliases=("native", "ndjson"),
     ),
+    Format(
+        "brat",
+        brat.read,
+        (".ann",),
+        "a folder of .ann files, each beside its .txt file",
+        aliases=("standoff", "ann"),
+    ),
+    Format(
+        "label-studio",
+        label_studio.read,
+        _JSON,
+        "Label Studio's JSON export, a list of tasks with data and annotations",
+        if_no_relations="Draw relations between regions, and export as JSON (not JSON-MIN)",
+    ),
+    Format(
+        "doccano",
+        doccano.read,
+        _JSON,
+        "doccano's JSONL export, one object a line with text, entities and relations",
+        if_no_relations="doccano exports them only from a project with relation labelling "
+        "switched on, as JSONL(relation), and some releases leave them out even then",
+    ),
+    Format(
+        "prodigy",
+        prodigy.read,
+        _JSON,
+        "the output of `prodigy db-out`, one task a line with text, relations and answer",
+        ("No-rel",),
+        if_no_relations="Export a dataset made with rel.manual",
+    ),
+    Format(
+        "dygie",
+        dygie.read,
+        _JSON,
+        "one JSON document a line, with sentences, ner and relations",
+        aliases=("dygiepp", "scierc"),
+    ),
+    Format(
+        "opennre",
+        opennre.read,
+        (".txt", *_JSON),
+        "one JSON object a line, with token or text, h, t and relation",
+        ("NA", "Other", "no_relation"),
+        ("wiki80",),
+        lists_pairs=True,
+    ),
+    Format(
+        "fewrel",
+        fewrel.read,
+        (".json",),
+        "a JSON object that gives each relation a list of records with tokens, h and t",
+        lists_pairs=True,
+    ),
+    Format(
+        "csv",
+        table.read,
+        (".csv", ".tsv"),
+        "a table with the columns text, head, tail and label",
+        ("NA", "Other", "no_relation"),
+        ("tsv",),
+        lists_pairs=True,
+    ),
 )
 FORMAT_NAMES = ", ".join(format.name for format in FORMATS)
 
@@ -67,6 +146,22 @@ def find_format(name: str) -> Format:
     raise RelvalError(f"The format is {name!r}, but must be one of: {FORMAT_NAMES}")
 
 
+def is_auto(name: str) -> bool:
+    return name.strip().lower() in ("", "auto")
+
+
+def choose_format(name: str, path: Path) -> Format:
+    """The named format. Unnamed, only .jsonl files have one: this library's own."""
+    if not is_auto(name):
+        return find_format(name)
+    if ".jsonl" not in map(plain_suffix, files_under(path) if path.is_dir() else [path]):
+        raise RelvalError(
+            f"{display_name(path)}: say which format it has, with --format "
+            f"(in a project, --vars.format): {FORMAT_NAMES}"
+        )
+    return find_format("jsonl")
+
+
 def plain_suffix(path: Path) -> str:
     """The suffix in lower case, before any `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -79,6 +174,11 @@ def files_under(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     )
+
+
+def list_files(files: Sequence[Path], folder: Path, shown: int = 10) -> str:
+    names = ", ".join(file.relative_to(folder).as_posix() for file in files[:shown])
+    return names + f" and {len(files) - shown:,} more" * (len(files) > shown)
 
 
 def read_file(path: Path, format: Format) -> Iterator[Record]:

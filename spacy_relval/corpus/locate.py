@@ -58,6 +58,11 @@ def find_occurrences(text: str, phrase: str) -> list[tuple[int, int]]:
     return found
 
 
+def as_written(text: str, phrase: str, found: Sequence[Mention]) -> Sequence[Mention]:
+    """The occurrences in the phrase's own letter case, if there are any: "US" before "us"."""
+    return [m for m in found if text[m.start : m.end].split() == phrase.split()] or found
+
+
 def closest_pair(
     heads: Sequence[Mention], tails: Sequence[Mention]
 ) -> tuple[Mention, Mention] | None:

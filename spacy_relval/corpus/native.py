@@ -1,14 +1,13 @@
 """This library's own JSONL: one document a line, with `text` and `triplets`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import RelvalError
 from ..gold import UNTYPED
 from . import fields
-from .locate import closest_pair, find_occurrences
+from .locate import as_written, closest_pair, find_occurrences
 from .offsets import char_mention
 from .record import Mention, Record
 
@@ -58,21 +57,14 @@ def _record(row: fields.Row, where: str) -> Record:
     marked = {(m.start, m.end): m for m in reversed(record.mentions)}
 
     def locate(head: Any, tail: Any) -> tuple[Mention, Mention] | None:
-        heads, tails = (mention_candidates(record.text, v, where) for v in (head, tail))
-        if not heads or not tails:
-            return None
-        return (
-            closest_pair(_prefer(marked, heads), _prefer(marked, tails))
-            or closest_pair(heads, tails)
-            or (heads[0], tails[0])
-        )
+        return locate_pair(record.text, head, tail, where, marked)
 
     for triplet in fields.objects(row, "triplets", where):
         pair = locate(*(fields.required(triplet, role, where) for role in ("head", "tail")))
         if triplet.get("valid") is False:
             record.skipped["marked as not valid"] += 1
         elif pair is None:
-            record.skipped[NOT_IN_TEXT] += 1
+            record.skip(NOT_IN_TEXT)
         else:
             record.relate(pair[0], fields.name(triplet, "label", where), pair[1])
 
@@ -84,10 +76,28 @@ def _record(row: fields.Row, where: str) -> Record:
     return record
 
 
-def _prefer(marked: dict[tuple[int, int], Mention], found: list[Mention]) -> Sequence[Mention]:
-    """The occurrences that are among the row's `mentions`, if any are."""
-    known = [(m, marked[m.start, m.end]) for m in found if (m.start, m.end) in marked]
-    return [m if k.label == UNTYPED else replace(m, label=k.label) for m, k in known] or found
+def locate_pair(
+    text: str, head: Any, tail: Any, where: str, marked: Mapping[tuple[int, int], Mention]
+) -> tuple[Mention, Mention] | None:
+    """The two occurrences that a head and a tail most likely mean; None if either is absent.
+
+    Those among the `marked` mentions come first, then those in the same letter case.
+    """
+
+    def likely(value: Any, found: list[Mention]) -> Sequence[Mention]:
+        known = [(m, marked[m.start, m.end]) for m in found if (m.start, m.end) in marked]
+        typed = [m if k.label == UNTYPED else k for m, k in known]
+        phrase = value if isinstance(value, str) else value.get("text") or ""
+        return as_written(text, phrase, typed or found)
+
+    heads, tails = (mention_candidates(text, value, where) for value in (head, tail))
+    if not heads or not tails:
+        return None
+    return (
+        closest_pair(likely(head, heads), likely(tail, tails))
+        or closest_pair(heads, tails)
+        or (heads[0], tails[0])
+    )
 
 
 def _ends(negative: Any, where: str) -> list[Any]:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from ..errors import RelvalError
 from ..gold import UNTYPED
 from .fields import show
+from .locate import find_occurrences
 from .record import Mention, Record
+
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
 def same_words(one: str, other: str) -> bool:
@@ -36,7 +39,11 @@ def char_mention(
 
 
 def record_from_tokens(words: Sequence[str], where: str) -> Record:
-    """A record of one sentence, whose text is the words with a space between each two."""
+    """A record of one sentence, whose text is the words with a space between each two.
+
+    The Penn Treebank's names for brackets become brackets again.
+    """
+    words = [_BRACKETS.get(word.upper(), word) for word in words]
     tokens, start = [], 0
     for word in words:
         tokens.append((start, start + len(word)))
@@ -53,3 +60,13 @@ def token_mention(record: Record, first: int, last: int, label: str | None) -> M
             f"for {len(tokens)} tokens"
         )
     return char_mention(record.text, tokens[first][0], tokens[last][1], label, record.where)
+
+
+def check_name(record: Record, mention: Mention, name: str | None) -> None:
+    """Check a mention against its entity's name, which the text need not use."""
+    found = record.text[mention.start : mention.end]
+    if not name or same_words(found, name):
+        return
+    if find_occurrences(record.text, name) and not find_occurrences(found, name):
+        raise RelvalError(f"{record.where}: the position of {show(name)} holds {show(found)}")
+    record.notes["mentions whose text differs from their name"] += 1

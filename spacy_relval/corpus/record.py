@@ -6,7 +6,6 @@ from typing import Any
 
 from ..gold import UNTYPED
 
-NO_LABEL = "no label"
 NO_MENTION = "head or tail is missing"
 
 
@@ -24,6 +23,8 @@ class Relation:
     head: Mention
     label: str
     tail: Mention
+    where: str = field(default="", compare=False)
+    """Its place, if it has a line of its own."""
 
 
 @dataclass
@@ -47,6 +48,8 @@ class Record:
     meta: dict[str, Any] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     """The relations that were left out of this record, counted by reason."""
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    """The reason and place of each of those that the user may want to mend."""
     notes: Counter[str] = field(default_factory=Counter)
     """Whatever else was left out or changed, counted by kind."""
     left_out: str | None = None
@@ -54,16 +57,20 @@ class Record:
     part: str | None = None
     """`train`, `dev` or `test`, if the file says."""
 
-    def relate(self, head: Mention | None, label: str | None, tail: Mention | None) -> None:
-        """Add a relation, or count why there is none."""
+    def relate(
+        self, head: Mention | None, label: str | None, tail: Mention | None, where: str = ""
+    ) -> None:
+        """Add a relation, or count that it lacks an end. `tidy` deals with a missing label."""
         if head is None or tail is None:
-            self.skipped[NO_MENTION] += 1
-        elif not label:
-            self.skipped[NO_LABEL] += 1
+            self.skip(NO_MENTION, where)
         else:
-            self.relations.append(Relation(head, label, tail))
+            self.relations.append(Relation(head, label or "", tail, where))
 
-    def leave_out(self, reason: str, relations: int) -> "Record":
+    def skip(self, reason: str, where: str = "") -> None:
+        """Count a relation that is left out, and keep its place for the report."""
+        self.skipped[reason] += 1
+        self.faults.append((reason, where or self.where))
+
+    def leave_out(self, reason: str, relations: int) -> None:
         self.left_out = reason
         self.skipped[reason] += relations
-        return self

@@ -7,17 +7,10 @@ from . import fields
 from .offsets import record_from_tokens, token_mention
 from .record import Record
 
-_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-
-
-def unescape(words: list[str]) -> list[str]:
-    """Undo the Penn Treebank's names for brackets."""
-    return [_BRACKETS.get(word.upper(), word) for word in words]
-
 
 def read(path: Path) -> Iterator[Record]:
     for where, row in fields.read_rows(path):
-        record = record_from_tokens(unescape(fields.strings(row, "token", where)), where)
+        record = record_from_tokens(fields.strings(row, "token", where), where)
         subject, object_ = record.mentions = [
             token_mention(
                 record,

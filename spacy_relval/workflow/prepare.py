@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..corpus.docs import blank_pipeline, record_to_doc, write_docbins
-from ..corpus.formats import FORMAT_NAMES, Format, files_under, find_format, plain_suffix
+from ..corpus.formats import Format, choose_format, find_format, is_auto
 from ..corpus.load import annotation_files, describe_output, load
 from ..corpus.record import Record
 from ..corpus.split import PARTS, part_named, split_off
@@ -65,13 +65,13 @@ def prepare_corpus(
 ) -> Iterator[str]:
     """Write `train.spacy`, `dev.spacy` and `test.spacy`, yielding a report line by line."""
     nlp = blank_pipeline(lang)
-    format = None if format_name.strip().lower() in ("", "auto") else find_format(format_name)
     known = KNOWN.get(corpus)
     parts: dict[str, list[Record]] = {part: [] for part in PARTS}
-    if known and format in (None, find_format(known.format)):
+    if known and (is_auto(format_name) or find_format(format_name).name == known.format):
         yield from _read_known(known, assets / corpus, negative_labels, parts)
     else:
-        yield from _read_own(_find(corpus, assets), format, negative_labels, parts)
+        path = _find(corpus, assets)
+        yield from _read_own(path, choose_format(format_name, path), negative_labels, parts)
 
     if not any(record.relations for record in parts["train"]):
         raise RelvalError(f"{corpus}: the training part has no relations to learn from")
@@ -80,9 +80,11 @@ def prepare_corpus(
             parts["train"], parts[part] = split_off(parts["train"], HELD_OUT, seed)
             yield f"No {part} part is given: took {HELD_OUT:.0%} of train for it, with seed {seed}"
     outputs = {output_dir / f"{part}.spacy": records for part, records in parts.items()}
-    write_docbins({path: [record_to_doc(nlp, r) for r in rs] for path, rs in outputs.items()})
+    write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in outputs.items()})
     for path, records in outputs.items():
         yield describe_output(path, records)
+        if not any(record.relations for record in records):
+            yield f"Warning: {path} has no triplets, so scores on it will mean nothing"
 
 
 def _read_known(
@@ -109,7 +111,9 @@ def _read_known(
 
 
 def _find(corpus: str, assets: Path) -> Path:
-    for path in (assets / corpus, Path(corpus).expanduser()):
+    as_path = Path(corpus).expanduser()
+    is_name = corpus == as_path.name
+    for path in (assets / corpus, as_path) if is_name else (as_path, assets / corpus):
         if corpus.strip() and path.exists():
             return path
     raise RelvalError(
@@ -120,14 +124,15 @@ def _find(corpus: str, assets: Path) -> Path:
 
 def _read_own(
     path: Path,
-    format: Format | None,
+    format: Format,
     negative_labels: Sequence[str],
     parts: dict[str, list[Record]],
 ) -> Iterator[str]:
-    format = format or _native_format(path)
     sources = _sources(path, format)
-    if not any(part == "train" for _, part in sources):
-        sources = [(path, "train")]
+    named = {part for _, part in sources}
+    if "train" not in named:
+        has_rest = None in named and len(named) > 1
+        sources = [(s, part or "train") for s, part in sources] if has_rest else [(path, "train")]
     for source, part in sources:
         if part is None:
             yield f"Passed over {source}: its name is none of train, dev and test"
@@ -136,17 +141,6 @@ def _read_own(
         yield from corpus.report
         for record in corpus.records:
             parts[record.part or part].append(record)
-
-
-def _native_format(path: Path) -> Format:
-    if not any(
-        plain_suffix(f) == ".jsonl" for f in (files_under(path) if path.is_dir() else [path])
-    ):
-        raise RelvalError(
-            f"{path}: say which format it has, with --format (in a project, --vars.format): "
-            f"{FORMAT_NAMES}"
-        )
-    return find_format("jsonl")
 
 
 def _sources(path: Path, format: Format) -> Sources:
