@@ -1,0 +1,101 @@
+"""Hugging Face models, from the hub or a folder, and as plain files that load offline."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from ..errors import RelvalError
+from .wordpieces import Wordpieces
+
+Files = dict[str, bytes]
+LONGEST_INPUT = 512
+_CODE_KEYS = ("auto_map", "_implementation", "quantization_config", "_name_or_path")
+
+
+def _one_thread() -> None:
+    torch.set_num_threads(1)
+
+
+# A forked child hangs in the thread pool that torch started in its parent (`nlp.pipe(n_process=2)`).
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_one_thread)
+
+
+@contextmanager
+def loading(name: str) -> Iterator[Any]:
+    """Yield the transformers module, silenced, and turn a failure to load `name` into one line."""
+    import transformers
+
+    log = transformers.utils.logging
+    verbosity = log.get_verbosity()
+    log.set_verbosity_error()
+    try:
+        yield transformers
+    except RelvalError:
+        raise
+    except (OSError, ValueError) as error:
+        cause = " ".join(str(error).split()[:40])
+        action = "load the model in" if Path(name).is_dir() else "download the model"
+        raise RelvalError(
+            f"Can't {action} {name!r}. Check the name and the connection; "
+            f"a local folder with a Hugging Face model will do too. ({cause})"
+        ) from None
+    finally:
+        log.set_verbosity(verbosity)
+
+
+def download(name: str, kind: str = "AutoModel") -> tuple[Any, Wordpieces]:
+    """Load a model and its tokenizer. `kind` names the transformers class."""
+    with loading(name) as transformers:
+        model = getattr(transformers, kind).from_pretrained(
+            name, dtype=torch.float32, trust_remote_code=False
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise RelvalError(f"{name!r} has no fast tokenizer, which character offsets need")
+    return model, Wordpieces(tokenizer.backend_tokenizer.to_str())
+
+
+def to_files(model: Any, wordpieces: Wordpieces, weights: torch.nn.Module) -> Files:
+    """`weights` is `model`, or a module around it."""
+    config = {k: v for k, v in model.config.to_dict().items() if k != "_name_or_path"}
+    state = {k: v.detach().cpu().contiguous().clone() for k, v in weights.state_dict().items()}
+    return {
+        "config.json": json.dumps(config, indent=1).encode(),
+        "tokenizer.json": wordpieces.definition.encode(),
+        "model.safetensors": safetensors.torch.save(state),
+    }
+
+
+def from_files(files: Mapping[str, bytes], kind: str = "AutoModel") -> tuple[Any, Wordpieces]:
+    """The saved architecture, awaiting `load_weights`, and the tokenizer."""
+    import transformers
+
+    # These keys can name code, on the hub or beside the model, for transformers to run.
+    saved = json.loads(files["config.json"])
+    settings = {k: v for k, v in saved.items() if not any(part in k for part in _CODE_KEYS)}
+    config = transformers.AutoConfig.for_model(**settings)
+    model = getattr(transformers, kind).from_config(
+        config, dtype=torch.float32, trust_remote_code=False
+    )
+    return model, Wordpieces(files["tokenizer.json"].decode())
+
+
+def load_weights(module: torch.nn.Module, files: Mapping[str, bytes]) -> None:
+    module.load_state_dict(safetensors.torch.load(files["model.safetensors"]))
+
+
+def input_limit(model: Any) -> int:
+    """The most wordpieces in one pass. RoBERTa's positions start at 2."""
+    positions = getattr(model.config, "max_position_embeddings", None) or LONGEST_INPUT
+    return min(positions - 2, LONGEST_INPUT)
+
+
+def has_segments(model: Any) -> bool:
+    return getattr(model.config, "type_vocab_size", 0) > 1

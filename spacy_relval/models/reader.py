@@ -1,0 +1,211 @@
+"""`PairReader`: passages in, logits out, and the training of its network."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from thinc.api import Optimizer, get_torch_default_device
+from torch import Tensor
+
+from ..errors import RelvalError
+from . import pretrained
+from .batching import by_length
+from .network import PairNetwork
+from .passages import Passage
+from .windows import BACKWARD, BOTH, Cutter, Window
+from .wordpieces import Wordpieces
+
+NEW_WEIGHTS_RATE = 5.0
+"""Heads and marker vectors start from nothing, so they learn this much faster than the encoder."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    n_labels: int
+    n_types: int
+    reading: str
+    pooling: str
+    hypotheses: str = "none"
+    first_position: int | None = None
+    """Set where hypotheses are packed."""
+
+
+class Logits(NamedTuple):
+    """One row a query."""
+
+    labels: np.ndarray
+    hypotheses: list[np.ndarray]
+    read: np.ndarray
+    """False where the pair fits no window."""
+
+
+class Targets(NamedTuple):
+    allowed: np.ndarray
+    gold: np.ndarray
+    groups: int
+    """A row's options form this many equal groups, in each of which at most one holds."""
+
+
+def log_probabilities(logits: Tensor, allowed: Tensor, groups: int) -> Tensor:
+    """A softmax over each group and "no relation", which has logit 0 and comes last."""
+    grouped = logits.masked_fill(~allowed, -1e4).view(len(logits), groups, -1)
+    return torch.nn.functional.pad(grouped, (0, 1)).log_softmax(-1)
+
+
+def probabilities(logits: np.ndarray, allowed: np.ndarray, groups: int) -> np.ndarray:
+    """Shape: rows, groups, a group's options and then "no relation"."""
+    rows = torch.from_numpy(logits).double()
+    return log_probabilities(rows, torch.from_numpy(allowed), groups).exp().numpy()
+
+
+class PairReader:
+    def __init__(self, transformer: Any, wordpieces: Wordpieces, shape: Architecture) -> None:
+        self.shape = shape
+        self.wordpieces = wordpieces
+        self.network = PairNetwork(transformer, shape.n_labels, shape.n_types, shape.pooling)
+        self.device = get_torch_default_device()
+        self.network.to(self.device)
+        self._optimizer: torch.optim.Optimizer | None = None
+
+    @classmethod
+    def from_pretrained(cls, name: str, shape: Architecture) -> "PairReader":
+        reader = cls(*pretrained.download(name), shape)
+        if shape.hypotheses in ("auto", "packed"):
+            wp = reader.wordpieces
+            text = [*wp.opening, *wp.split("a text to read").ids, *wp.closing]
+            position = reader.network.encoder.packing_position(
+                text, [*wp.split("one claim").ids, *wp.ending]
+            )
+            if position is None and shape.hypotheses == "packed":
+                raise RelvalError(
+                    f"{name!r} can't read packed hypotheses exactly: "
+                    "set hypotheses to 'separate' or 'none'"
+                )
+            mode = "separate" if position is None else "packed"
+            reader.shape = replace(shape, hypotheses=mode, first_position=position)
+        return reader
+
+    @property
+    def has_label_head(self) -> bool:
+        """Text that attends to a hypothesis can't also say, unbiased, which label holds."""
+        return self.shape.hypotheses != "separate"
+
+    def predict(self, passages: Sequence[Passage], window: int) -> Logits:
+        result = self._blank(passages)
+        windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
+        self.network.eval()
+        with torch.inference_mode():
+            for batch in by_length(windows, len):
+                self._record(result, batch, *self._forward(batch))
+        return result
+
+    def learn(
+        self, passages: Sequence[Passage], targets: Targets, window: int, dropout: float
+    ) -> tuple[float, Logits]:
+        """Add the gradients of the mean loss a query. Returns that loss and the logits."""
+        result = self._blank(passages)
+        queries = [query for passage in passages for query in passage.queries]
+        units = self._cutter(window).cut(passages)
+        self.network.train()
+        self.network.set_dropout(dropout)
+        total = 0.0
+        for batch in by_length(units, lambda unit: max(map(len, unit)), rows=len):
+            windows = [w for unit in batch for w in unit]
+            rows, labels, claims = self._forward(windows)
+            loss = self._label_loss(rows, labels, targets) if self.has_label_head else 0.0
+            asked = [queries[row].hypotheses[i] for w in windows for row, i, _ in w.hypotheses]
+            if asked:
+                truth = claims.new_tensor([hypothesis.true for hypothesis in asked])
+                mean = torch.nn.functional.binary_cross_entropy_with_logits(claims, truth)
+                loss = loss + mean * len(rows)
+            assert isinstance(loss, Tensor)
+            (loss / len(queries)).backward()
+            total += loss.item() / len(queries)
+            self._record(result, windows, rows, labels.detach(), claims.detach())
+        return total, result
+
+    def step(self, sgd: Optimizer, max_learn_rate: float) -> None:
+        """A step of torch's fused AdamW, several times faster than Thinc's, with `sgd`'s values."""
+        if self._optimizer is None:
+            old = set(self.network.encoder.transformer.parameters())
+            weights = [p for p in self.network.parameters() if p.requires_grad]
+            groups = [
+                {"params": [p for p in weights if p in old], "scale": 1.0},
+                {"params": [p for p in weights if p not in old], "scale": NEW_WEIGHTS_RATE},
+            ]
+            self._optimizer = torch.optim.AdamW(groups, fused=True)
+        for group in self._optimizer.param_groups:
+            rate = min(sgd.learn_rate, max_learn_rate) * group["scale"]
+            group.update(lr=rate, betas=(sgd.b1, sgd.b2), eps=sgd.eps, weight_decay=sgd.L2)
+        if sgd.grad_clip:
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), sgd.grad_clip)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+
+    def to_files(self) -> pretrained.Files:
+        files = pretrained.to_files(self.network.encoder.transformer, self.wordpieces, self.network)
+        return {**files, "architecture.json": json.dumps(asdict(self.shape)).encode()}
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes]) -> "PairReader":
+        shape = Architecture(**json.loads(files["architecture.json"]))
+        reader = cls(*pretrained.from_files(files), shape)
+        pretrained.load_weights(reader.network, files)
+        return reader
+
+    def _cutter(self, window: int) -> Cutter:
+        limit = pretrained.input_limit(self.network.encoder.transformer)
+        packed = self.shape.first_position is not None
+        return Cutter(self.wordpieces, self.shape.reading, packed, window, limit)
+
+    def _blank(self, passages: Sequence[Passage]) -> Logits:
+        queries = [query for passage in passages for query in passage.queries]
+        return Logits(
+            np.zeros((len(queries), 2 * self.shape.n_labels), dtype=np.float32),
+            [np.zeros(len(query.hypotheses)) for query in queries],
+            np.zeros(len(queries), dtype=bool),
+        )
+
+    def _forward(self, windows: Sequence[Window]) -> tuple[np.ndarray, Tensor, Tensor]:
+        """The rows that these windows answer, their label logits, and each hypothesis's logit."""
+        states = self.network.encoder(windows, self.shape.first_position)
+        slots = np.array([(*slot, i) for i, window in enumerate(windows) for slot in window.slots])
+        rows, row_of_slot = np.unique(slots[:, 0], return_inverse=True)
+        places = torch.as_tensor(slots[:, [6, 2, 3, 4, 5]], device=self.device)
+        logits = self.network.label_head(states, places)
+        if slots[0, 1] != BOTH:  # one pass for each direction, which fills its half of the row
+            backward = torch.as_tensor(slots[:, 1:2] == BACKWARD, device=self.device)
+            own = logits[:, : self.shape.n_labels]
+            logits = torch.cat([own * ~backward, own * backward], 1)
+        labels = logits.new_zeros(len(rows), logits.shape[1])
+        labels = labels.index_add(0, torch.as_tensor(row_of_slot, device=self.device), logits)
+
+        numbers, ends = [], []
+        for i, window in enumerate(windows):
+            end = len(window.ids) - 1
+            for _, _, block in window.hypotheses:
+                end += len(block)
+                numbers.append(i)
+                ends.append(0 if self.shape.first_position is None else end)
+        return rows, labels, self.network.hypothesis_head(states[numbers, ends])[:, 0]
+
+    def _label_loss(self, rows: np.ndarray, logits: Tensor, targets: Targets) -> Tensor:
+        allowed = torch.as_tensor(targets.allowed[rows], device=self.device)
+        gold = torch.as_tensor(targets.gold[rows], device=self.device)
+        gold = gold.view(len(rows), targets.groups, -1)
+        right = torch.cat([gold, ~gold.any(-1, keepdim=True)], -1)
+        scores = log_probabilities(logits, allowed, targets.groups)
+        return -scores.masked_fill(~right, -torch.inf).logsumexp(-1).sum()
+
+    @staticmethod
+    def _record(
+        result: Logits, windows: Sequence[Window], rows: np.ndarray, labels: Tensor, claims: Tensor
+    ) -> None:
+        result.labels[rows] += labels.cpu().numpy()
+        result.read[rows] = True
+        places = [(row, i) for window in windows for row, i, _ in window.hypotheses]
+        for (row, i), logit in zip(places, claims.tolist(), strict=True):
+            result.hypotheses[row][i] = logit

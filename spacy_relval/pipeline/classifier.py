@@ -1,0 +1,131 @@
+"""`relation_classifier`: proposes triplets between a Doc's mentions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from thinc.api import Optimizer
+
+from ..models.reader import probabilities
+from ..votes import PROPOSAL, Vote
+from .candidates import Pair
+from .component import RelationPipe
+from .results import set_proposals
+from .scorer import gold_runs, score_weights, spacy_scores
+from .settings import Settings
+
+RUNNER_UP = 0.02
+"""An answer with at least this probability is kept for the validator to weigh."""
+
+
+class RelationClassifier(RelationPipe[Settings]):
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        self._initialize(self._gold_docs(get_examples))
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        validate_examples(examples, "RelationClassifier.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        nothing = np.zeros(self.inventory.size, dtype=bool)
+        pairs, mentions, gold = [], [], []
+        for example in examples:
+            doc = example.reference
+            found, marked = self.candidates(doc, self.gold_mentions(doc), doc)
+            held = self.inventory.gold(doc)
+            pairs += found
+            mentions += marked
+            gold += [held.get(pair.key, nothing) for pair in found]
+        self.updates += 1
+        if pairs:
+            losses[self.name] += self.learn(pairs, gold, drop, mentions)[0]
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def predict(self, docs: Iterable[Doc], gold: Sequence[Doc] | None = None) -> list[list[Vote]]:
+        """Each Doc's votes. With `gold`, Docs of the same tokens, their mentions are taken and
+        only the pairs that they judge."""
+        self._trained_reader()
+        docs = list(docs)
+        pairs, mentions, owners = [], [], []
+        for i, doc in enumerate(docs):
+            reference = gold[i] if gold else None
+            found, marked = self.candidates(doc, self.mentions(doc, reference), reference)
+            pairs += found
+            mentions += marked
+            owners += [i] * len(found)
+        votes: list[list[Vote]] = [[] for _ in docs]
+        if pairs:
+            logits = self.read(pairs, mentions)
+            allowed = np.array([pair.allowed for pair in pairs])
+            rows = probabilities(logits.labels, allowed, self.inventory.groups)
+            for owner, pair, row, read in zip(owners, pairs, rows, logits.read, strict=True):
+                if read:
+                    votes[owner].append(self._vote(pair, row))
+        return votes
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Vote]]) -> None:
+        for doc, votes in zip(docs, scores, strict=True):
+            set_proposals(doc, self.name, votes)
+
+    def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs, gold))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        self.run_with_gold(gold_runs(examples), [example.reference for example in examples])
+        return spacy_scores("rel", "triplets", examples, self.schema.symmetric, self.name)
+
+    def _vote(self, pair: Pair, row: np.ndarray) -> Vote:
+        """`row` has each group's probabilities, that of "no relation" last."""
+        threshold, options = self.settings.threshold, []
+        scores, none = row[:, :-1], row[:, -1]
+        best = scores.argmax(1)
+        floor = RUNNER_UP if threshold is None else min(RUNNER_UP, threshold)
+        for option in np.flatnonzero((scores.ravel() >= floor) & pair.allowed):
+            group, i = divmod(int(option), scores.shape[1])
+            score = scores[group, i]
+            enough = score > none[group] if threshold is None else score >= threshold
+            options += self.inventory.vote_options(option, score, bool(i == best[group] and enough))
+        return Vote(pair.first, pair.second, self.name, PROPOSAL, float(none.prod()), (*options,))
+
+
+@Language.factory(
+    "relation_classifier",
+    default_config=Settings.defaults(),
+    assigns=["doc._.triplets"],
+    default_score_weights=score_weights("rel"),
+)
+def make_classifier(
+    nlp: Language,
+    name: str,
+    encoder: str,
+    schema: Any,
+    mentions: Any,
+    type_map: dict[str, str],
+    threshold: float | None,
+    sentence_window: int,
+    max_distance: int,
+    window: int,
+    reading: str,
+    markers: str,
+    pooling: str,
+    exclusive: str,
+    freeze_embeddings: bool,
+    frozen_layers: int,
+    max_learn_rate: float,
+) -> RelationClassifier:
+    settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
+    return RelationClassifier(nlp.vocab, name, Settings(**settings))

@@ -1,0 +1,146 @@
+"""The answers that a trained component can give about a pair, as inferred from its corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..errors import RelvalError
+from ..gold import UNTYPED, judged_pairs
+from ..schema import Schema
+from ..triplets import PairKey, Triplet, offsets, pair_key
+from ..votes import Option
+
+EXCLUSIVE = ("auto", "pair", "direction", "none")
+
+
+@dataclass
+class Inventory:
+    """Option `i` is label `i` from the earlier mention to the later one, and option
+    `i + len(labels)` is that label the other way. A symmetric label has only the first."""
+
+    schema: Schema
+    types: list[str]
+    """Empty if the corpus has no mention types."""
+    exclusive: str
+    """What holds one triplet at most: a "pair", each "direction" of it, or "none"."""
+    both_ways: list[str]
+    """Symmetric labels that the corpus writes in both directions, as the output then does."""
+    _allowed: dict[Any, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self.labels = self.schema.labels
+        self._numbers = {label: i for i, label in enumerate(self.labels)}
+        self.size = 2 * len(self.labels)
+        self.groups = {"pair": 1, "direction": 2, "none": self.size}[self.exclusive]
+
+    def group(self, option: int) -> int:
+        return option * self.groups // self.size
+
+    def option(self, triplet: Triplet) -> int:
+        backward = offsets(triplet.tail) < offsets(triplet.head)
+        backward = backward and not self.schema[triplet.label].symmetric
+        return self._numbers[triplet.label] + backward * len(self.labels)
+
+    def describe(self, option: int) -> tuple[str, bool]:
+        """The label, and whether it runs backward."""
+        return self.labels[option % len(self.labels)], option >= len(self.labels)
+
+    def vote_options(self, option: int, probability: float, chosen: bool) -> list[Option]:
+        label, backward = self.describe(option)
+        directions = (False, True) if label in self.both_ways else (backward,)
+        return [Option(label, way, float(probability), chosen) for way in directions]
+
+    def allowed(self, first: str | None, second: str | None) -> np.ndarray:
+        """The options open to mentions of these types. Callers must not change the array."""
+        if (first, second) not in self._allowed:
+            forward = [spec.accepts(first, second) for spec in self.schema]
+            backward = [spec.accepts(second, first) and not spec.symmetric for spec in self.schema]
+            self._allowed[first, second] = np.array(forward + backward)
+        return self._allowed[first, second]
+
+    def judged(self, pair: PairKey, judged: set[PairKey] | None) -> np.ndarray:
+        """The options that a gold Doc with these `judged_pairs` says something about."""
+        forward, backward = (judged is None or way in judged for way in (pair, pair[::-1]))
+        first_half = [forward or (backward and bool(spec.symmetric)) for spec in self.schema]
+        return np.array(first_half + [backward] * len(self.labels))
+
+    def gold(self, doc: Doc) -> dict[PairKey, np.ndarray]:
+        """The options that hold, for the pairs of a gold Doc that have any."""
+        rows: dict[PairKey, np.ndarray] = defaultdict(lambda: np.zeros(self.size, dtype=bool))
+        for triplet in doc._.triplets:
+            if triplet.label not in self._numbers:
+                raise RelvalError(
+                    f"The label {triplet.label!r} was not in the data or schema that this component "
+                    f"was initialised with ({', '.join(self.labels)})"
+                )
+            rows[pair_key(triplet.head, triplet.tail)][self.option(triplet)] = True
+        return dict(rows)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"types": self.types, "exclusive": self.exclusive, "both_ways": self.both_ways}
+
+
+def infer_inventory(
+    corpus: Iterable[tuple[Doc, Sequence[Span]]], given: Schema, exclusive: str
+) -> Inventory:
+    """Fill in from gold Docs and their mentions whatever `given` and `exclusive` leave open."""
+    types: set[str] = set()
+    head_types, tail_types = defaultdict(set), defaultdict(set)
+    one_way: set[str] = set()
+    per_pair: set[frozenset[tuple[str, bool]]] = set()
+    both_judged = True
+    for doc, mentions in corpus:
+        type_of = {offsets(mention): mention.label_ or UNTYPED for mention in mentions}
+        types.update(type_of.values())
+        keys = {triplet.key for triplet in doc._.triplets}
+        held = defaultdict(set)
+        for head, label, tail in keys:
+            head_types[label].add(type_of[head])
+            tail_types[label].add(type_of[tail])
+            held[min(head, tail), max(head, tail)].add((label, tail < head))
+            if (tail, label, head) not in keys:
+                one_way.add(label)
+        per_pair.update(map(frozenset, held.values()))
+        judged = judged_pairs(doc) or set()
+        both_judged = both_judged and all(pair[::-1] in judged for pair in judged)
+
+    typed = bool(types - {UNTYPED})
+
+    def seen(found: set[str]) -> tuple[str, ...] | None:
+        return tuple(sorted(found)) if typed and found and UNTYPED not in found else None
+
+    specs, both_ways = [], []
+    for label in dict.fromkeys([*given.labels, *sorted(head_types)]):
+        spec = given[label]
+        if label in head_types and label not in one_way and spec.symmetric is not False:
+            both_ways.append(label)
+        specs.append(
+            replace(
+                spec,
+                head_types=spec.head_types or seen(head_types.get(label, set())),
+                tail_types=spec.tail_types or seen(tail_types.get(label, set())),
+                symmetric=bool(spec.symmetric) or label in both_ways,
+            )
+        )
+    schema = Schema(specs)
+    if exclusive == "auto":
+        exclusive = _exclusive(per_pair, schema.symmetric, both_judged)
+    return Inventory(schema, sorted(types) if typed else [], exclusive, both_ways)
+
+
+def _exclusive(
+    per_pair: Iterable[frozenset[tuple[str, bool]]], symmetric: set[str], both_judged: bool
+) -> str:
+    # A corpus that judges one direction of a pair (TACRED) can't show that the other is empty.
+    exclusive = "pair" if both_judged else "direction"
+    for held in per_pair:
+        options = {(label, backward and label not in symmetric) for label, backward in held}
+        if len(options) > len({backward for _, backward in options}):
+            return "none"
+        if len(options) > 1:
+            exclusive = "direction"
+    return exclusive

@@ -1,0 +1,55 @@
+"""A component as a few named files, on disk or in one message."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+
+from ..errors import RelvalError, check_format
+
+FORMAT = 1
+MANIFEST = "component.json"
+
+
+class SavedAsFiles:
+    """spaCy's four serialisation methods, for a class that has `_save` and `_load`."""
+
+    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The component's state as JSON, and its other files."""
+        raise NotImplementedError
+
+    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
+        raise NotImplementedError
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._files())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(srsly.msgpack_loads(bytes_data), "The saved component")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        files = self._files()
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        files = {file.name: file.read_bytes() for file in Path(path).iterdir() if file.is_file()}
+        return self._restore(files, str(path))
+
+    def _files(self) -> dict[str, bytes]:
+        state, files = self._save()
+        manifest = {"format": FORMAT, "files": sorted(files), **state}
+        return {**files, MANIFEST: srsly.json_dumps(manifest, indent=1).encode()}
+
+    def _restore(self, files: Mapping[str, bytes], where: str) -> Self:
+        if MANIFEST not in files:
+            raise RelvalError(f"{where} lacks {MANIFEST}")
+        state = srsly.json_loads(files[MANIFEST])
+        check_format(where, state.get("format"), FORMAT)
+        for name in state["files"]:
+            if name not in files:
+                raise RelvalError(f"{where} lacks {name}")
+        self._load(state, {name: files[name] for name in state["files"]})
+        return self

@@ -1,0 +1,224 @@
+"""`relation_validator`: checks whether the text states the triplets on a Doc."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Optimizer
+
+from ..errors import RelvalError
+from ..metrics import Gold, score_triplets
+from ..models.entailment import EntailmentModel
+from ..triplets import Triplet
+from ..votes import PROPOSAL, read_votes
+from .calibration import Calibration
+from .claims import PROPOSER, Claim, gather_claims
+from .component import RelationPipe
+from .decision import as_votes, decide
+from .results import set_verdicts
+from .scorer import gold_runs, score_weights, spacy_scores
+from .settings import ValidatorSettings
+from .trained_judge import TrainedJudge
+from .zero_shot_judge import ZeroShotJudge
+
+
+class RelationValidator(RelationPipe[ValidatorSettings]):
+    def __init__(self, vocab: Vocab, name: str, settings: ValidatorSettings) -> None:
+        super().__init__(vocab, name, settings)
+        self.calibration = Calibration()
+        self.pair_counts: Counter[str] = Counter()
+        """How many pairs it was "offered" so far, and how many it "read"."""
+        self._judge: TrainedJudge | ZeroShotJudge | None = None
+
+    @property
+    def judge(self) -> TrainedJudge | ZeroShotJudge:
+        if self._judge is None:
+            if self.given_schema() is None:
+                raise self._untrained()
+            self._judge = ZeroShotJudge(self)
+        return self._judge
+
+    @property
+    def threshold(self) -> float:
+        given = self.settings.threshold
+        return self.calibration.threshold if given is None else given
+
+    def configure(self, *, precision: float | None = None, **changes: Any) -> None:
+        """`precision` sets the threshold that gave it on the development data."""
+        if precision is not None:
+            if "threshold" in changes:
+                raise RelvalError("Give a precision or a threshold, not both")
+            changes["threshold"] = self.calibration.threshold_for(precision)
+        super().configure(**changes)
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        """With a schema and no gold triplets, it stays zero-shot."""
+        docs = self._gold_docs(get_examples)
+        if self.reader or self.given_schema() is None or any(doc._.triplets for doc in docs):
+            self._initialize(docs, self.settings.hypotheses)
+            self._judge, self.calibration = TrainedJudge(self), Calibration()
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        validate_examples(examples, "RelationValidator.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if isinstance(self.judge, TrainedJudge):
+            self.updates += 1
+            self.calibration = Calibration()  # it was fitted to other weights
+            losses[self.name] += self.judge.learn([eg.reference for eg in examples], drop)
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def predict(
+        self, docs: Iterable[Doc], gold: Sequence[Doc] | None = None
+    ) -> list[list[Triplet]]:
+        """Each Doc's verdicts, also on runners-up. With `gold`, Docs of the same tokens, it
+        proposes between their mentions itself if no classifier has."""
+        claims = self._claims(list(docs), gold)
+        unread = [c for each in claims for c in each if not c.reason and self._must_read(c)]
+        self.pair_counts["read"] += len({(id(c.context.doc), c.pair) for c in unread})
+        self.judge.weigh(unread)
+        threshold = None if self.settings.decision == "pick" else self.threshold
+        return [decide(each, self.calibration, threshold, self.schema.symmetric) for each in claims]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Triplet]]) -> None:
+        once = self.schema.symmetric - set(self._inventory.both_ways if self._inventory else ())
+        for doc, verdicts in zip(docs, scores, strict=True):
+            by_key = {verdict.key: verdict for verdict in verdicts}
+            set_verdicts(doc, self.name, by_key, as_votes(verdicts, self.name), once)
+
+    def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs, gold))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        self.run_with_gold(gold_runs(examples), [example.reference for example in examples])
+        return spacy_scores("val", "validated_triplets", examples, self.schema.symmetric)
+
+    def calibrate(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
+        """Fit how far to trust each signal, and the threshold. `docs` are copies of the `gold`
+        development Docs that hold the classifiers' proposals in the place of the gold."""
+        symmetric = self.schema.symmetric
+        golds = [Gold(doc, symmetric) for doc in gold]
+        claims = [
+            [claim for claim in each if not claim.reason and reference.judges(claim.triplet)]
+            for each, reference in zip(self._claims(docs, gold), golds, strict=True)
+        ]
+        self.judge.weigh([claim for each in claims for claim in each])
+        weighed = [(c, g) for each, g in zip(claims, golds, strict=True) for c in each]
+        weighed = [(claim, reference) for claim, reference in weighed if not claim.reason]
+        truth = [reference.states(claim.triplet) for claim, reference in weighed]
+        if not any(truth):
+            raise RelvalError(f"{self.name} can't be calibrated: no proposal in the data is right")
+        calibration = Calibration()
+        calibration.fit_weights([claim.signals for claim, _ in weighed], truth)
+
+        for claim, _ in weighed:
+            if not self._must_read(claim):
+                claim.signals = {PROPOSER: claim.signals[PROPOSER]}
+        outcomes = [
+            (verdict.validity or 0.0, reference.states(verdict))
+            for each, reference in zip(claims, golds, strict=True)
+            for verdict in reference.scorable(
+                verdict for verdict in decide(each, calibration, 0.0, symmetric) if verdict.valid
+            )
+        ]
+        before = score_triplets((g, doc._.triplets) for g, doc in zip(golds, docs, strict=True))
+        calibration.fit_threshold(outcomes, before["micro"]["gold"], before["micro"]["p"])
+        self.calibration = calibration
+        self.settings = replace(self.settings, threshold=None)
+
+    def _claims(self, docs: Sequence[Doc], gold: Sequence[Doc] | None) -> list[list[Claim]]:
+        judge, settings = self.judge, self.settings
+        if isinstance(judge, TrainedJudge):
+            self._trained_reader()
+        voted = [{v.pair for v in read_votes(doc) if v.stage == PROPOSAL} for doc in docs]
+        own: list[list[Triplet]] = [[] for _ in docs]
+        if settings.propose or (gold and not any(voted)):
+            references: Sequence[Doc | None] = gold or [None] * len(docs)
+            mentions = [self.mentions(*each) for each in zip(docs, references, strict=True)]
+            own = judge.propose(docs, mentions, references)
+        runners_up = judge.weighs_runners_up and settings.decision == "mix"
+        claims = [
+            gather_claims(d, self.name, runners_up, t) for d, t in zip(docs, own, strict=True)
+        ]
+        for each, pairs in zip(claims, voted, strict=True):
+            judge.screen(each)
+            self.pair_counts["offered"] += len(pairs | {claim.pair for claim in each})
+        return claims
+
+    def _must_read(self, claim: Claim) -> bool:
+        return self.settings.read_below == 1 or claim.certainty < self.settings.read_below
+
+    def _untrained(self) -> RelvalError:
+        return RelvalError(
+            f"{super()._untrained()}. To check triplets with no training, give it a schema: "
+            "config={'schema': [{'label': 'works_for', 'template': '{head} works for {tail}.'}]}"
+        )
+
+    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        state, files = super()._save()
+        if "schema.json" in files and isinstance(self.judge, ZeroShotJudge):
+            files |= self.judge.model.to_files()
+        return {**state, "calibration": asdict(self.calibration)}, files
+
+    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
+        super()._load(state, files)
+        self.calibration = Calibration(**state["calibration"])
+        self._judge = None
+        if self.reader is not None:
+            self._judge = TrainedJudge(self)
+        elif "model.safetensors" in files:
+            self._judge = ZeroShotJudge(self, EntailmentModel.from_files(files))
+
+
+@Language.factory(
+    "relation_validator",
+    default_config=ValidatorSettings.defaults(),
+    assigns=["doc._.triplets", "doc._.validated_triplets"],
+    default_score_weights=score_weights("val"),
+)
+def make_validator(
+    nlp: Language,
+    name: str,
+    encoder: str,
+    entailment_model: str,
+    schema: Any,
+    mentions: Any,
+    type_map: dict[str, str],
+    threshold: float | None,
+    decision: str,
+    propose: bool,
+    read_below: float,
+    hypotheses: str,
+    wording: str,
+    wrong_labels: int,
+    wrong_mentions: float,
+    sentence_window: int,
+    max_distance: int,
+    window: int,
+    reading: str,
+    markers: str,
+    pooling: str,
+    exclusive: str,
+    freeze_embeddings: bool,
+    frozen_layers: int,
+    max_learn_rate: float,
+) -> RelationValidator:
+    settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
+    return RelationValidator(nlp.vocab, name, ValidatorSettings(**settings))

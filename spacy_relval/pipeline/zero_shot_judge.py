@@ -1,0 +1,91 @@
+"""How a validator that has only a schema proposes and weighs claims."""
+
+from collections.abc import Sequence
+
+from spacy.tokens import Doc, Span
+
+from ..gold import UNTYPED
+from ..metrics import Gold
+from ..models.entailment import EntailmentModel, Question
+from ..triplets import Triplet
+from .candidates import nearby_pairs
+from .claims import TOO_FAR, Claim
+from .component import RelationPipe
+from .sentences import Sentences
+from .settings import ValidatorSettings
+
+ENTAILMENT = "entailment"
+
+
+class ZeroShotJudge:
+    weighs_runners_up = False
+
+    def __init__(
+        self, pipe: RelationPipe[ValidatorSettings], model: EntailmentModel | None = None
+    ) -> None:
+        self.pipe = pipe
+        self._model = model
+
+    @property
+    def model(self) -> EntailmentModel:
+        """Loaded on first use: `spacy.load` makes the component before it reads the saved one."""
+        if self._model is None:
+            self._model = EntailmentModel.from_pretrained(self.pipe.settings.entailment_model)
+        return self._model
+
+    def propose(
+        self, docs: Sequence[Doc], mentions: Sequence[list[Span]], gold: Sequence[Doc | None]
+    ) -> list[list[Triplet]]:
+        """Every label for every nearby pair whose types it accepts."""
+        settings, proposals = self.pipe.settings, []
+        for doc, spans, reference in zip(docs, mentions, gold, strict=True):
+            sentences = Sentences(doc, spans)
+            pairs = nearby_pairs(spans, sentences, settings.sentence_window, settings.max_distance)
+            triplets = [
+                Triplet(head, spec.label, tail)
+                for one, other in pairs
+                if one.text.casefold() != other.text.casefold()
+                for spec in self.pipe.schema
+                for head, tail in [(one, other), (other, one)][: 1 if spec.symmetric else 2]
+                if spec.accepts(self._type(head), self._type(tail))
+            ]
+            if reference is not None:
+                triplets = Gold(reference, self.pipe.schema.symmetric).scorable(triplets)
+            proposals.append(triplets)
+        return proposals
+
+    def screen(self, claims: Sequence[Claim]) -> None:
+        for claim in claims:
+            triplet = claim.triplet
+            spec = self.pipe.schema[triplet.label]
+            if not spec.accepts(self._type(triplet.head), self._type(triplet.tail)):
+                claim.reason = f"{triplet.label} doesn't join mentions of these types"
+            if not claim.proposed:  # of its own two guesses at the direction, the better stands
+                claim.rivals = claim.pair, triplet.label
+
+    def weigh(self, claims: Sequence[Claim]) -> None:
+        """A triplet is as well supported as the best of its templates."""
+        asked = [self._questions(claim) for claim in claims]
+        questions = [question for each in asked for question in each]
+        answers = iter(self.model.log_odds(questions) if questions else ())
+        for claim, each in zip(claims, asked, strict=True):
+            scores = [score for score in (next(answers) for _ in each) if score is not None]
+            if scores:
+                claim.signals[ENTAILMENT] = max(scores)
+            else:
+                claim.reason = TOO_FAR
+
+    def _questions(self, claim: Claim) -> list[Question]:
+        triplet, context = claim.triplet, claim.context
+        spec = self.pipe.schema[triplet.label]
+        head, tail = claim.mentions if spec.symmetric else (triplet.head, triplet.tail)
+        start = min(head.start_char, tail.start_char) - context.start_char
+        end = max(head.end_char, tail.end_char) - context.start_char
+        premise = context.text
+        return [
+            Question(premise, start, end, text) for text in spec.sentences(head.text, tail.text)
+        ]
+
+    def _type(self, mention: Span) -> str | None:
+        name = self.pipe.settings.type_map.get(mention.label_, mention.label_)
+        return name if name and name != UNTYPED else None
