@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import typer
+
+from ..errors import RelvalError
+from ..export.answers import answer_lines, summary
+from ..export.graph import BASE_IRI, Graph
+from ..export.reading import check_output
+
+
+def graph(
+    inputs: list[Path] = typer.Argument(help="JSONL from extract or validate, or .spacy files."),
+    output: Path | None = typer.Option(
+        None, "--output", "-o", help="Where to write the graph. Without it, edges are printed."
+    ),
+    format: str | None = typer.Option(
+        None, help="graphml, turtle, html, csv or neo4j (a folder). By default, the suffix tells."
+    ),
+    head: str | None = typer.Option(None, help="Only edges from this head."),
+    label: str | None = typer.Option(None, help="Only edges with this label."),
+    tail: str | None = typer.Option(None, help="Only edges to this tail."),
+    min_count: int = typer.Option(1, min=1, help="Only edges that are stated this often."),
+    taxonomy: str | None = typer.Option(
+        None, metavar="LABEL", help="Only this is-a label, with its cycles cut."
+    ),
+    threshold: float | None = typer.Option(
+        None, help="Take the triplets of this validity or more, whatever their verdict."
+    ),
+    exact: bool = typer.Option(False, "--exact", help="Merge only mentions spelled alike."),
+    top: int = typer.Option(20, min=0, help="How many edges to print; 0 for all."),
+    base_iri: str = typer.Option(BASE_IRI, help="What the IRIs in Turtle start with."),
+    force: bool = typer.Option(False, "--force", help="Write even a page too large to open."),
+) -> None:
+    """Merge triplets across documents into a graph; export it, or ask it a question."""
+    if output is not None:
+        from ..export.writing import choose_format
+
+        format = choose_format(output, format)
+        check_output(output, inputs)
+    elif format is not None:
+        raise RelvalError("--format needs --output, the place to write to")
+    merged = Graph.from_files(*inputs, threshold=threshold, exact=exact)
+    if taxonomy is not None:
+        merged = merged.taxonomy(taxonomy)
+    found = merged.query(head, label, tail, min_count=min_count)
+    if output is not None:
+        found.write(output, format, base_iri=base_iri, force=force)
+        typer.echo(f"Wrote {output}: {summary(found)}", err=True)
+        return
+    for line in answer_lines(found.edges[: top or None]):
+        typer.echo(line)
+    if not found.edges:
+        typer.echo(f"No edge fits. The graph has {summary(merged)}", err=True)
+    else:
+        more = f"The first {top} (--top 0 prints all) of " if 0 < top < len(found.edges) else ""
+        typer.echo(more + summary(found), err=True)

@@ -1,0 +1,207 @@
+"""Triplets from many documents, merged into one graph."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spacy.tokens import Doc
+
+from ..errors import RelvalError, check_number
+from .documents import Claim, Document, from_docs
+from .edges import Edge, Evidence, nodes_of
+from .merging import Node, Use, answers_to, inner_words, merge
+from .reading import read_documents
+from .sentences import Sentences
+
+if TYPE_CHECKING:
+    import networkx
+    import rdflib
+
+    from .standalone import Page
+
+BASE_IRI = "urn:spacy-relval:"
+
+
+@dataclass(repr=False)
+class Graph:
+    edges: list[Edge]
+    """The best supported first."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """The input's triplets that are in no edge, counted by reason."""
+
+    @classmethod
+    def from_docs(
+        cls, docs: Doc | Iterable[Doc], *, threshold: float | None = None, exact: bool = False
+    ) -> "Graph":
+        """Merge the triplets that no validator rejected, or those of validity `threshold` or more.
+
+        With `exact`, mentions merge only if they are spelled alike.
+        """
+        return _build(from_docs(docs), threshold, exact)
+
+    @classmethod
+    def from_files(
+        cls, *paths: str | os.PathLike[str], threshold: float | None = None, exact: bool = False
+    ) -> "Graph":
+        """Like `from_docs`, for native JSONL and `.spacy` files."""
+        documents = (document for path in paths for document in read_documents(Path(path)))
+        return _build(documents, threshold, exact)
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self.nodes):,} nodes and {len(self.edges):,} edges>"
+
+    @property
+    def nodes(self) -> list[Node]:
+        return nodes_of(self.edges)
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({edge.label for edge in self.edges})
+
+    def query(
+        self,
+        head: str | None = None,
+        label: str | None = None,
+        tail: str | None = None,
+        *,
+        min_count: int = 1,
+    ) -> "Graph":
+        """The edges that fit all that is given, still ranked."""
+        check_number("min_count", min_count, 1, whole=True)
+        label = None if label is None else self._known(label)
+        edges = [e for e in self.edges if label in (None, e.label) and e.count >= min_count]
+        if head is not None:
+            edges = [edge for edge in edges if answers_to(edge.head, head)]
+        if tail is not None:
+            edges = [edge for edge in edges if answers_to(edge.tail, tail)]
+        return Graph(edges, self.left_out.copy())
+
+    def taxonomy(self, label: str) -> "Graph":
+        """The edges of one is-a label, less each that would close a cycle of better ones.
+
+        Edges keep their direction, so the label may run either way.
+        """
+        from .taxonomy import break_cycles
+
+        kept, cut = break_cycles(self.query(label=label).edges)
+        in_cycles = sum(edge.count for edge in cut)
+        return Graph(kept, self.left_out + Counter({"closing a cycle": in_cycles}))
+
+    def to_networkx(self) -> "networkx.MultiDiGraph":
+        from .networks import to_networkx
+
+        return to_networkx(self.edges)
+
+    def to_rdflib(self, base_iri: str = BASE_IRI) -> "rdflib.Graph":
+        from .rdf import to_rdflib
+
+        return to_rdflib(self.edges, base_iri)
+
+    def to_html(self, title: str = "Graph", *, force: bool = False) -> "Page":
+        """A self-contained page for browsing the graph, which Jupyter displays."""
+        from .browser import to_html
+
+        return to_html(self.edges, title, force)
+
+    def write(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        base_iri: str = BASE_IRI,
+        force: bool = False,
+    ) -> None:
+        """Write graphml, turtle, html, csv or neo4j; by default, what the suffix stands for."""
+        from .writing import write
+
+        write(self.edges, Path(path), format, base_iri, force)
+
+    def _known(self, label: str) -> str:
+        labels = self.labels
+        if label in labels or not labels:
+            return label
+        alike = [known for known in labels if known.lower() == label.lower()]
+        if len(alike) != 1:
+            listed = ", ".join(map(repr, labels))
+            raise RelvalError(f"No edge has the label {label!r}; the graph has {listed}")
+        return alike[0]
+
+
+def _build(documents: Iterable[Document], threshold: float | None, exact: bool) -> Graph:
+    if threshold is not None:
+        check_number("threshold", threshold, 0, 1)
+    left_out: Counter[str] = Counter()
+    words: Counter[str] = Counter()
+    uses: list[Use] = []
+    found: list[tuple[str, Evidence]] = []
+    for document in documents:
+        words.update(inner_words(document.text))
+        objections = [_objection(claim, threshold) for claim in document.claims]
+        left_out.update(filter(None, objections))
+        kept = [
+            c for c, objection in zip(document.claims, objections, strict=True) if not objection
+        ]
+        for label, head, tail, evidence in _statements(document, kept):
+            uses += [head, tail]
+            found.append((label, evidence))
+
+    nodes = merge(uses, words, exact)
+    by_edge: dict[tuple[Node, str, Node], list[Evidence]] = defaultdict(list)
+    for start, (label, evidence), end in zip(nodes[::2], found, nodes[1::2], strict=True):
+        by_edge[start, label, end].append(evidence)
+    edges = [
+        Edge(*key, tuple(sorted(evidence, key=lambda e: (-(e.validity or 0), -(e.score or 0)))))
+        for key, evidence in by_edge.items()
+    ]
+    return Graph(sorted(edges, key=Edge.rank), left_out)
+
+
+def _objection(claim: Claim, threshold: float | None) -> str | None:
+    if not claim.in_text:
+        return "with a head or tail that is not in the text"
+    if threshold is None:
+        return "rejected" if claim.valid is False else None
+    if claim.validity is None:
+        return "without a validity to hold against the threshold"
+    return "under the threshold" if claim.validity < threshold else None
+
+
+def _statements(
+    document: Document, claims: list[Claim]
+) -> Iterator[tuple[str, Use, Use, Evidence]]:
+    if not claims:
+        return
+    sentences = Sentences(document)
+    has_capitals = document.text != document.text.lower()
+    for claim in claims:
+        assert claim.head.span and claim.tail.span
+        head, tail = (
+            Use(
+                text=phrase.text,
+                type=phrase.type,
+                role=(claim.label, role),
+                opens_sentence=sentences.opens(span[0]),
+                text_has_capitals=has_capitals,
+                place=f"{document.where}, {span[0]}",
+            )
+            for role, phrase, span in (
+                ("head", claim.head, claim.head.span),
+                ("tail", claim.tail, claim.tail.span),
+            )
+        )
+        places = [*claim.head.span, *claim.tail.span]
+        places += claim.evidence or sentences.around(min(places), max(places))
+        evidence = Evidence(
+            document=document.name,
+            file=document.file,
+            head=claim.head.span,
+            tail=claim.tail.span,
+            sentence=document.text[min(places) : max(places)],
+            sentence_start=min(places),
+            validity=claim.validity,
+            score=claim.score,
+        )
+        yield claim.label, head, tail, evidence

@@ -1,0 +1,157 @@
+"""Native JSONL and DocBin files to Documents."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.vocab import Vocab
+
+from ..corpus import fields
+from ..corpus.docs import read_docbin
+from ..corpus.locate import closest_pair
+from ..corpus.native import mention_candidates
+from ..corpus.record import Mention
+from ..errors import RelvalError
+from ..files import display_name
+from ..gold import UNTYPED
+from .documents import Claim, Document, Phrase, from_doc, unique_claims
+
+Marked = dict[tuple[int, int], Phrase]
+
+
+def read_documents(path: Path) -> Iterator[Document]:
+    name = display_name(path)
+    document = None
+    for document in _read(path):
+        document.file = name
+        yield document
+    if document is None:
+        raise RelvalError(f"{name}: holds no documents")
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise RelvalError(f"{output} is also the input; give --output another name")
+
+
+def select(documents: Iterable[Document], places: str | None, ids: list[str]) -> list[Document]:
+    """The documents with these ids or at these places ("3", "1-50", "1-5,9", "51-")."""
+    ranges = [_range(part) for part in places.split(",")] if places is not None else []
+    found = list(documents)
+    if not ranges and not ids:
+        return found
+    for missing in sorted(set(ids) - {document.name for document in found}):
+        raise RelvalError(f"{found[0].file}: no document has the id {missing!r}")
+    for first, _ in ranges:
+        if first > len(found):
+            raise RelvalError(f"{found[0].file}: no document {first}; the last is {len(found)}")
+    return [
+        document
+        for number, document in enumerate(found, 1)
+        if document.name in ids or any(first <= number <= last for first, last in ranges)
+    ]
+
+
+def _range(part: str) -> tuple[int, float]:
+    if match := re.fullmatch(r"([0-9]{1,12})(?:-([0-9]{0,12}))?", part.strip()):
+        first = int(match[1])
+        last = first if match[2] is None else float(match[2] or math.inf)
+        if 1 <= first <= last:
+            return first, last
+    raise RelvalError(f"--documents has {part!r}, but takes places from 1 on, as in 3 or 1-50,70")
+
+
+def _read(path: Path) -> Iterator[Document]:
+    if path.suffix.lower() == ".spacy":
+        for number, doc in enumerate(read_docbin(path, Vocab()), 1):
+            document = from_doc(doc, f"{path}, document {number}")
+            document.name = f"document {number}"
+            yield document
+    else:
+        for where, row in fields.read_rows(path):
+            yield _document(row, where)
+
+
+def _document(row: fields.Row, where: str) -> Document:
+    text = fields.string(row, "text", where)
+    if "triplets" not in row and ("relations" in row or "mentions" not in row):
+        raise RelvalError(
+            f"{where}: no 'triplets' in {fields.show(row)}; "
+            "give the output of `extract`, `validate` or `convert`"
+        )
+    marked: Marked = {}
+    for value in fields.items(row, "mentions", where):
+        for mention in mention_candidates(text, value, where):
+            marked.setdefault((mention.start, mention.end), _phrase(text, mention, marked))
+    claims = [
+        _claim(text, triplet, marked, f"{where}, triplet {number}")
+        for number, triplet in enumerate(fields.objects(row, "triplets", where), 1)
+    ]
+    name = where.rpartition(", ")[2] if row.get("id") is None else str(row["id"])
+    name = fields.as_string(name, "'id'", where)
+    return Document(name, where, text, list(marked.values()), unique_claims(claims))
+
+
+def _claim(text: str, row: fields.Row, marked: Marked, where: str) -> Claim:
+    label = fields.name(row, "label", where)
+    if label is None:
+        raise RelvalError(f"{where}: the triplet has no label")
+    head, tail = _ends(text, row, marked, where)
+    valid = row.get("valid")
+    if valid not in (None, True, False):
+        raise fields.unexpected(where, "'valid' to be true, false or null", valid)
+    source = fields.name(row, "source", where)
+    return Claim(
+        head=head,
+        label=label,
+        tail=tail,
+        score=_number(row, "score", where),
+        sources=(source,) if source else (),
+        validity=_number(row, "validity", where, probability=True),
+        valid=None if valid is None else bool(valid),
+        evidence=_evidence(text, row.get("evidence"), where),
+        reason=fields.name(row, "reason", where),
+    )
+
+
+def _ends(text: str, row: fields.Row, marked: Marked, where: str) -> tuple[Phrase, Phrase]:
+    """Without offsets, the two nearest occurrences; those among the row's mentions come first."""
+    values = [fields.required(row, role, where) for role in ("head", "tail")]
+    found = [mention_candidates(text, value, where) for value in values]
+    known = [[m for m in each if (m.start, m.end) in marked] or each for each in found]
+    pair = closest_pair(*known) or closest_pair(*found) or [next(iter(k), None) for k in known]
+    head, tail = (
+        _phrase(text, mention, marked)
+        if mention
+        else Phrase(value if isinstance(value, str) else value["text"], None)
+        for mention, value in zip(pair, values, strict=True)
+    )
+    return head, tail
+
+
+def _phrase(text: str, mention: Mention, marked: Marked) -> Phrase:
+    span = mention.start, mention.end
+    if mention.label != UNTYPED:
+        return Phrase(text[mention.start : mention.end], span, mention.label)
+    return marked.get(span) or Phrase(text[mention.start : mention.end], span)
+
+
+def _number(row: fields.Row, key: str, where: str, probability: bool = False) -> float | None:
+    value = row.get(key)
+    if value is None:
+        return None
+    low, high = (0, 1) if probability else (-1e300, 1e300)
+    if type(value) not in (int, float) or not low <= value <= high:
+        kind = "a number from 0 to 1" if probability else "a number"
+        raise fields.unexpected(where, f"{key!r} to be {kind}, or null", value)
+    return float(value)
+
+
+def _evidence(text: str, value: Any, where: str) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    # An LLM's own rows often quote their evidence.
+    found = mention_candidates(text, value, f"{where}, in 'evidence'")
+    return (found[0].start, found[0].end) if len(found) == 1 else None
