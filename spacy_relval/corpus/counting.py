@@ -10,6 +10,7 @@ import regex
 
 from ..errors import RelvalError
 from .fields import show
+from .locate import is_inside_word
 from .offsets import char_mention, same_words
 from .record import Mention, Record
 
@@ -57,7 +58,6 @@ _OTHERS = (
     _Counting("a byte-order mark", first=1),
     _GRAPHEMES,
 )
-_INSIDE_WORD = regex.compile(r"(?<=[\p{L}\p{N}])[\p{L}\p{N}]|\p{M}")
 
 
 def _moved(text: str, marks: Sequence[Marked], counting: _Counting) -> list[Fragments] | None:
@@ -81,8 +81,8 @@ def _fits(text: str, fragments: Fragments, quoted: str | None) -> bool:
 def _rough_edges(text: str, moved: Iterable[Fragments]) -> int:
     """How many ends lie inside a word or on white space."""
     return sum(
-        bool(_INSIDE_WORD.match(text, start) or text[start].isspace())
-        + bool(_INSIDE_WORD.match(text, end) or text[end - 1].isspace())
+        (is_inside_word(text, start) or text[start].isspace())
+        + (is_inside_word(text, end) or text[end - 1].isspace())
         for fragments in moved
         for start, end in fragments
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -38,15 +39,19 @@ def parse_line(line: str, where: str) -> Row:
 
 def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
     """Yield the place and content of each object in a JSON list, or in JSON lines."""
-    name = display_name(path)
     with open_text(path) as stream:
         text = stream.read()
+    yield from parse_rows(text, display_name(path))
+
+
+def parse_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:
     if not text.strip():
         return
     try:
         whole = json.loads(text)
     except json.JSONDecodeError as error:
-        if error.msg != "Extra data" and not re.match(r"\s*\{.*[^\s{]", text):
+        is_lines = error.msg == "Extra data" or re.match(r"\s*\{.*\n+\{", text)
+        if not is_lines:
             found = show(text.split("\n")[error.lineno - 1][max(error.colno - 30, 0) :][:60])
             raise RelvalError(
                 f"{name}, line {error.lineno}: not JSON ({error.msg}) near {found}"
@@ -102,7 +107,7 @@ def as_name(value: Any, what: str, where: str) -> str | None:
         return None
     if type(value) in (int, float):
         return str(as_integer(value, what, where))
-    return as_string(value, what, where).strip() or None
+    return unicodedata.normalize("NFC", as_string(value, what, where)).strip() or None
 
 
 def required(row: Row, key: str, where: str) -> Any:

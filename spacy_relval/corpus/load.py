@@ -1,5 +1,7 @@
 """From a file or folder of annotations to tidy records, with an account of what was left out."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -68,7 +70,8 @@ def load(
         for label in negative_labels
         if label.casefold() not in labels
     ]
-    report += _label_warnings(records)
+    report += _look_alikes("labels", (x.label for r in records for x in r.relations))
+    report += _look_alikes("mention types", (m.label for r in records for m in r.mentions))
     records = [record for record in records if not record.left_out]
     if format.lists_pairs and not any(map(_has_negative, records)):
         _assume_negatives(records)
@@ -105,15 +108,16 @@ def _check_usable(name: str, format: Format, records: Sequence[Record]) -> None:
         raise RelvalError(f"{name}: this export holds no relations. {format.if_no_relations}")
 
 
-def _label_warnings(records: Sequence[Record]) -> list[str]:
-    spellings: dict[str, set[str]] = {}
-    for record in records:
-        for relation in record.relations:
-            spellings.setdefault(relation.label.casefold(), set()).add(relation.label)
+def _look_alikes(kind: str, labels: Iterable[str]) -> list[str]:
+    """Warn of labels that differ only in letter case, letter width or separators."""
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(set(labels)):
+        plain = re.sub(r"(?<=\w)[\s_-]+(?=\w)|\.$", "", unicodedata.normalize("NFKC", label))
+        spellings.setdefault(plain.casefold(), []).append(label)
     return [
-        f"  Warning: labels differ only in letter case, and are kept apart: {', '.join(sorted(s))}"
-        for s in spellings.values()
-        if len(s) > 1
+        f"  Warning: these {kind} look alike, but are kept apart: {', '.join(map(repr, alike))}"
+        for alike in spellings.values()
+        if len(alike) > 1
     ]
 
 

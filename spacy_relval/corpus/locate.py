@@ -16,8 +16,13 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 # A unit is a whole word, or one other character with its accents. Korean has spaces, but
 # writes its particles on to the noun, so it counts among the scripts without.
 _UNIT = regex.compile(rf"(?V1){_LETTER}(?:\p{{Cf}}*[{_LETTER}\p{{M}}])*|[^\s\p{{Cf}}]\p{{M}}*")
+_INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}\p{{M}}*){_LETTER}|\p{{M}}")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def is_inside_word(text: str, offset: int) -> bool:
+    return bool(_INSIDE_WORD.match(text, offset))
 
 
 def _fold(unit: str) -> str:

@@ -1,5 +1,6 @@
 """From a corpus's character or token positions to checked Mentions."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from ..errors import RelvalError
@@ -12,8 +13,9 @@ _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{
 
 
 def same_words(one: str, other: str) -> bool:
-    """Whether two strings are equal but for spacing and letter case."""
-    return "".join(one.split()).casefold() == "".join(other.split()).casefold()
+    """Whether two strings are equal but for spacing, letter case and how accents are stored."""
+    one, other = (unicodedata.normalize("NFD", "".join(s.split())).casefold() for s in (one, other))
+    return one == other
 
 
 def char_mention(

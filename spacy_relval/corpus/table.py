@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import RelvalError
 from ..files import display_name, open_text
-from .fields import unexpected
+from .fields import as_name, unexpected
 from .native import NOT_IN_TEXT, locate_pair
 from .record import NO_MENTION, Record
 from .semeval import split_direction
@@ -55,7 +55,7 @@ def read(path: Path) -> Iterator[Record]:
 
 
 def _add(record: Record, row: dict[str, str], where: str) -> None:
-    label, is_reversed = split_direction(row["label"].strip())
+    label, is_reversed = split_direction(as_name(row["label"], "the label", where) or "")
     ends = [_mention(row, role) for role in ("head", "tail")]
     if not any(ends) and not label:
         record.notes["rows with only a text"] += 1

@@ -96,19 +96,22 @@ def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
 def _read_file(path: Path, id: str, other_types: Counter[str]) -> Found:
     name, suffix = display_name(path), plain_suffix(path)
     try:
-        if suffix == ".json":
-            for number, (where, row) in enumerate(fields.read_rows(path), 1):
-                yield _row(row, where, f"{id}:{number}")
-            return
         first, lines = _peek(_lines(path))
-        if gigaword.OPENING.match(first):
+        if not first:
+            _tell(f"{name} holds no text")
+            if suffix == ".txt":
+                yield Text(id, "".join(lines), name)
+        elif suffix == ".json" or (suffix in _JSON_LINES and re.match(r"\s*\[\s*(\{|$)", first)):
+            for number, (where, row) in enumerate(fields.parse_rows("".join(lines), name), 1):
+                yield _row(row, where, f"{id}:{number}")
+        elif gigaword.OPENING.match(first):
             yield from _stories(lines, name, other_types)
         elif suffix in _JSON_LINES or (_is_row(first) if suffix else _OBJECT.match(first)):
             yield from _rows(lines, name, id)
-        elif suffix not in _PLAIN or (first and _GIGAWORD_NAME.fullmatch(path.name)):
+        elif suffix not in _PLAIN or _GIGAWORD_NAME.fullmatch(path.name):
             expected = "a .txt file, JSONL with 'text' in each line, or Gigaword SGML"
             yield fields.unexpected(name, expected, first.strip())
-        elif first or suffix:
+        else:
             yield Text(id, "".join(lines), name)
     except RelvalError as error:
         yield error

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from .locate import is_inside_word
 from .record import Mention, Record, Relation
 
 NEGATIVE = "judged negative"
@@ -45,3 +46,7 @@ def tidy(record: Record, negative_labels: Collection[str], names: Mapping[str, s
         ]
         record.mentions += [mention for pair in record.negatives for mention in pair]
     record.mentions = list(dict.fromkeys(record.mentions))
+    record.notes["mentions that start or end inside a word (if many, the offsets are off)"] += sum(
+        is_inside_word(record.text, m.start) or is_inside_word(record.text, m.end)
+        for m in record.mentions
+    )
