@@ -52,5 +52,5 @@ def graph(
     if not found.edges:
         typer.echo(f"No edge fits. The graph has {summary(merged)}", err=True)
     else:
-        more = f"The first {top} (--top 0 prints all) of " if 0 < top < len(found.edges) else ""
-        typer.echo(more + summary(found), err=True)
+        more = f". Printed {top}; --top 0 prints all" if 0 < top < len(found.edges) else ""
+        typer.echo(summary(found) + more, err=True)

@@ -126,10 +126,10 @@ function drawEdge(edge, side, inner, outer, room) {
   const d = `M${inner.x},${inner.y}${curve}H${outer.x - (side > 0 ? 6 : 0)}`;
   const count = edge.evidence.length;
   const times = count > 1 ? ` \u00d7${count}` : "";
-  const text = fitted(printable(edge.label), SMALL, room - 30 - textWidth(times, SMALL)) + times;
+  const text = fitted(printable(edge.label), SMALL, room - 28 - textWidth(times, SMALL)) + times;
   const width = textWidth(text, SMALL) + 14;
   const x = (bend + outer.x) / 2 - 4;
-  const tip = side > 0 ? outer.x : bend + 9;
+  const tip = side > 0 ? outer.x : bend + 2;
   const choose = () => {
     chosenEdge = chosenEdge === edge ? null : edge;
     showNode();
@@ -139,7 +139,7 @@ function drawEdge(edge, side, inner, outer, room) {
     { class: "edge", "aria-pressed": edge === chosenEdge, ...pressable(choose) },
     svg("title", {}, `${edge.head.name} \u2192 ${edge.label} \u2192 ${edge.tail.name}`),
     svg("path", { class: "shaft", d, "stroke-width": Math.min(1.2 + Math.log2(count) * 0.8, 4.5) }),
-    svg("path", { class: "point", d: `M${tip},${outer.y}l-9,-4.5v9z` }),
+    svg("path", { class: "point", d: `M${tip},${outer.y}l-10,-5.5v11z` }),
     svg("rect", { x: x - width / 2, y: outer.y - 9, width, height: 18, rx: 9 }),
     svg("text", { x, y: outer.y + 4 }, text),
   );
@@ -152,16 +152,20 @@ function drawNeighbours() {
   const sides = whole.map((found) => byLabel(found.slice(0, edgeLimit)));
   const width = Math.max(figure.clientWidth, 620);
   const height = Math.max(sides[0].length, sides[1].length, 2) * ROW + 8;
-  const centre = drawNode(current, width / 2, height / 2, 0, width * 0.2);
-  const nameRoom = width * 0.17;
-  const labelRoom = width * 0.165;
+  // A side with no edges gives its room to the other.
+  const lean = Math.sign(sides[0].length) - Math.sign(sides[1].length);
+  const reach = lean ? Math.min(width * 0.8, 660) : width / 2;
+  const middle = width / 2 + (lean * reach * 3) / 8;
+  const centre = drawNode(current, middle, height / 2, 0, reach * 0.4);
+  const nameRoom = reach * 0.35;
+  const labelRoom = reach * 0.33;
   const parts = sides.flatMap((found, index) => {
     const side = index ? 1 : -1;
     return found.flatMap((edge, row) => {
       const offset = row - (found.length - 1) / 2;
-      const outer = { x: index ? width - nameRoom : nameRoom, y: height / 2 + offset * ROW };
+      const outer = { x: middle + side * (reach - nameRoom), y: height / 2 + offset * ROW };
       const spread = offset * Math.min(4, 24 / found.length);
-      const inner = { x: width / 2 + (side * centre.width) / 2, y: height / 2 + spread };
+      const inner = { x: middle + (side * centre.width) / 2, y: height / 2 + spread };
       return [
         drawEdge(edge, side, inner, outer, labelRoom),
         drawNode(index ? edge.tail : edge.head, outer.x, outer.y, side, nameRoom - 2).element,

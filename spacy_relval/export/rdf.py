@@ -32,6 +32,8 @@ def to_rdflib(edges: Sequence[Edge], base_iri: str) -> rdflib.Graph:
     def iri(kind: str, name: str) -> URIRef:
         # Turtle's short names can't hold a bare "~" or end in ".".
         local = quote(name, safe="").replace("~", "%7E").replace(".", "%2E")
+        if kind in ("type", "relation") and not local[0].isalpha():
+            local = f"_{local}"  # or rdflib makes a prefix that ends inside a percent escape
         return URIRef(f"{base_iri}{kind}{joint}{local}")
 
     def labelled(kind: str, name: str) -> URIRef:

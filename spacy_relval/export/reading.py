@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -142,6 +143,9 @@ def _number(row: fields.Row, key: str, where: str, probability: bool = False) ->
     value = row.get(key)
     if value is None:
         return None
+    if isinstance(value, str):  # an LLM's "0.9", which `validate` passes through
+        with suppress(ValueError):
+            value = float(value)
     low, high = (0, 1) if probability else (-1e300, 1e300)
     if type(value) not in (int, float) or not low <= value <= high:
         kind = "a number from 0 to 1" if probability else "a number"

@@ -75,7 +75,10 @@ def test_any_text_survives_turtle(text):
     node = Node("n", text, text, (text,), True)
     evidence = Evidence(text, None, (0, 1), (0, 1), text, 0, 1e-9, None)
     made = Graph([Edge(node, text, node, (evidence,))]).to_rdflib()
-    assert set(rdflib.Graph().parse(data=made.serialize())) == set(made)
+    turtle = made.serialize()
+    assert set(rdflib.Graph().parse(data=turtle)) == set(made)
+    # rdflib reads back a prefix with half a percent escape, but stricter parsers refuse it.
+    assert not re.search(r"^@prefix.*%", turtle, re.MULTILINE)
 
 
 def test_spreadsheet(graph, tmp_path):

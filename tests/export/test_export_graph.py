@@ -174,7 +174,7 @@ def test_the_command_prints_answers_and_says_what_it_left_out(build, path, capsy
         ["2", "0.80", "wall", "Material", "brick"],
         ["1", "0.99", "wall", "Material", "stone"],
     ]
-    assert "The first 2" in err and "3 edges" in err and "1 rejected" in err
+    assert "Printed 2" in err and "3 edges" in err and "1 rejected" in err
     with pytest.raises(SystemExit):
         main(["graph", str(path), "--tail", "tin"])
     assert "is ␛2J tin" in capsys.readouterr().out

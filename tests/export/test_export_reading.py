@@ -47,7 +47,7 @@ def test_a_tail_with_null_offsets_is_kept(read):
 
 def test_a_triplet_from_several_sources_is_one_claim(read):
     rows = [
-        {**TRIPLET, "source": "rules", "valid": False, "validity": 0.4, "score": 0.9},
+        {**TRIPLET, "source": "rules", "valid": False, "validity": 0.4, "score": "0.9"},
         {**TRIPLET, "source": "llm", "valid": True, "validity": 0.8},
     ]
     [claim] = read({"text": TEXT, "triplets": rows})[0].claims
