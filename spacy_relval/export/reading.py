@@ -147,7 +147,7 @@ def _number(row: fields.Row, key: str, where: str, probability: bool = False) ->
         with suppress(ValueError):
             value = float(value)
     low, high = (0, 1) if probability else (-1e300, 1e300)
-    if type(value) not in (int, float) or not low <= value <= high:
+    if isinstance(value, bool) or not (isinstance(value, int | float) and low <= value <= high):
         kind = "a number from 0 to 1" if probability else "a number"
         raise fields.unexpected(where, f"{key!r} to be {kind}, or null", value)
     return float(value)
