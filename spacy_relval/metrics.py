@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +11,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
 from .gold import judged_pairs
-from .triplets import Triplet, TripletKey, offsets
+from .triplets import PairKey, Triplet, TripletKey, offsets, pair_key
 
 
 def statement(triplet: Triplet, symmetric: Collection[str] = ()) -> TripletKey:
@@ -26,6 +27,13 @@ class Gold:
         self.symmetric = symmetric
         self.triplets = {statement(t, symmetric): t for t in doc._.triplets}
         self.judged = judged_pairs(doc)
+
+    @cached_property
+    def by_pair(self) -> dict[PairKey, list[Triplet]]:
+        grouped: dict[PairKey, list[Triplet]] = {}
+        for triplet in self.triplets.values():
+            grouped.setdefault(pair_key(triplet.head, triplet.tail), []).append(triplet)
+        return grouped
 
     def judges(self, triplet: Triplet) -> bool:
         head, label, tail = triplet.key

@@ -29,7 +29,7 @@ def _entries(doc: Doc) -> list[tuple[Any, Row]]:
 
 
 def write(doc: Doc, table: str, rows: Iterable[Row]) -> None:
-    """Replace a table. A row has the Spans `head` and `tail`; its other values are Spans or JSON."""
+    """Replace a table. A row has the Spans `head` and `tail`, and other Spans or JSON."""
     # Entries are replaced, never changed: spaCy's copies of a Doc share their inner lists.
     for key, entry in _entries(doc):
         if table in entry:

@@ -1,8 +1,13 @@
 """The `spacy-relval` command. Each subcommand is one thin file."""
 
 import importlib
+import os
 import pkgutil
+import re
 import sys
+import warnings
+from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -24,9 +29,27 @@ def make_app() -> typer.Typer:
     return app
 
 
+def with_corpus_name(args: list[str]) -> list[str]:
+    """After `--for CORPUS`, `{name}` stands for the corpus's name. project.yml needs this, since
+    it can't take the name out of a path itself."""
+    if args[:1] != ["--for"] or len(args) < 2:
+        return args
+    stem = Path(args[1]).resolve().name.lstrip(".").removesuffix(".gz")
+    name = re.sub(r"[^\w.-]+", "_", re.sub(r"\.[A-Za-z]+$", "", stem)) or "corpus"
+    return [arg.replace("{name}", name) for arg in args[2:]]
+
+
+def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
 def main(args: list[str] | None = None) -> None:
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    args = with_corpus_name(sys.argv[1:] if args is None else args)
     try:
-        make_app()(args, prog_name="spacy-relval")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            make_app()(args, prog_name="spacy-relval")
     except RelvalError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -22,7 +22,7 @@ def _one_thread() -> None:
     torch.set_num_threads(1)
 
 
-# A forked child hangs in the thread pool that torch started in its parent (`nlp.pipe(n_process=2)`).
+# A forked child hangs in the thread pool that its parent started (`nlp.pipe(n_process=2)`).
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_one_thread)
 

@@ -11,6 +11,8 @@ from ..votes import PROPOSAL, VERDICT, Vote, read_votes
 from .sentences import Sentences
 
 PROPOSER = "proposer"
+WRONG_TYPES = "the label doesn't join mentions of these types"
+SAME_MENTION = "head and tail are the same mention"
 TOO_FAR = "head and tail are too far apart to read together"
 
 
@@ -25,6 +27,8 @@ class Claim:
     """Whether it is on the Doc, unlike a runner-up or the validator's own idea."""
     contested: bool = True
     """Whether "no relation" is among the answers given for its pair."""
+    unanimous: bool = False
+    """Whether several classifiers all gave its pair the same answer."""
     none: float | None = None
     """The validator's probability for "no relation" put into words, where it reads that."""
     types: tuple[str | None, ...] = (None, None)
@@ -87,7 +91,7 @@ def gather_claims(
         claim.triplet = replace(claim.triplet, evidence=sentences.around(*claim.mentions))
         claim.proposed = claim.triplet.key in proposed
         if claim.pair[0] == claim.pair[1]:
-            claim.reason = "head and tail are the same mention"
+            claim.reason = SAME_MENTION
     return list(claims.values())
 
 
@@ -99,10 +103,15 @@ def _voted(votes: list[Vote]) -> list[Claim]:
             triplet = vote.triplet(option)
             means[triplet] = means.get(triplet, 0.0) + option.probability / len(votes)
     certainty = max([sum(vote.none for vote in votes) / len(votes), *means.values()])
-    contested = not all(vote.chosen for vote in votes)
+    answers = {frozenset(vote.chosen) for vote in votes}
+    contested, unanimous = frozenset() in answers, len(answers) == 1 < len(votes)
     return [
         Claim(
-            replace(triplet, score=mean), {PROPOSER: log_odds(mean)}, certainty, contested=contested
+            replace(triplet, score=mean),
+            {PROPOSER: log_odds(mean)},
+            certainty,
+            contested=contested,
+            unanimous=unanimous,
         )
         for triplet, mean in means.items()
     ]

@@ -94,8 +94,8 @@ class RelationClassifier(RelationPipe[Settings]):
         scores, none = row[:, :-1], row[:, -1]
         best = scores.argmax(1)
         floor = RUNNER_UP if threshold is None else min(RUNNER_UP, threshold)
-        for option in np.flatnonzero((scores.ravel() >= floor) & pair.allowed):
-            group, i = divmod(int(option), scores.shape[1])
+        for option in np.flatnonzero((scores.ravel() >= floor) & pair.allowed).tolist():
+            group, i = divmod(option, scores.shape[1])
             score = scores[group, i]
             enough = score > none[group] if threshold is None else score >= threshold
             options += self.inventory.vote_options(option, score, bool(i == best[group] and enough))

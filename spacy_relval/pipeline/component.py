@@ -18,7 +18,7 @@ from ..errors import RelvalError
 from ..gold import UNTYPED, gold_mentions, judged_pairs
 from ..models.passages import Hypothesis, Passage
 from ..models.reader import Architecture, Logits, PairReader, Targets
-from ..schema import Schema, load_schema
+from ..schema import Schema, SchemaSource, load_schema
 from ..triplets import offsets
 from .candidates import Pair, nearby_pairs
 from .inventory import Inventory, infer_inventory
@@ -58,6 +58,12 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if self._schema is None and self.settings.schema is not None:
             self._schema = load_schema(self.settings.schema)
         return self._schema
+
+    def set_schema(self, source: SchemaSource) -> None:
+        """Give an untrained component its schema without passing it through a config."""
+        if self._inventory:
+            raise RelvalError(f"{self.name} is trained, so its schema can't change")
+        self._schema = load_schema(source)
 
     @property
     def inventory(self) -> Inventory:

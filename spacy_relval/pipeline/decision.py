@@ -7,9 +7,11 @@ from ..metrics import statement
 from ..triplets import PairKey, Triplet, offsets, pair_key
 from ..votes import VERDICT, Option, Vote
 from .calibration import Calibration
-from .claims import Claim
+from .claims import SAME_MENTION, WRONG_TYPES, Claim
 
 OUTRANKED = "another relation between these mentions is likelier"
+_UNREAD: dict[str | None, float] = {WRONG_TYPES: 0.0, SAME_MENTION: 0.0}
+"""A claim rejected for any other reason has no validity: nothing is known of it."""
 
 
 def decide(
@@ -20,7 +22,10 @@ def decide(
 ) -> list[Triplet]:
     """One Doc's claims with their verdicts. Among rivals the likeliest is valid if it reaches
     `threshold`; with no threshold, unless "no relation" was answered too and is likelier still."""
-    verdicts = [replace(c.triplet, validity=None, valid=False, reason=c.reason) for c in claims]
+    verdicts = [
+        replace(c.triplet, validity=_UNREAD.get(c.reason), valid=False, reason=c.reason)
+        for c in claims
+    ]
     contests: dict[Hashable, dict[int, float]] = {}
     for i, claim in enumerate(claims):
         if claim.reason is None:

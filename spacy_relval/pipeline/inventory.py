@@ -74,8 +74,8 @@ class Inventory:
         for triplet in doc._.triplets:
             if triplet.label not in self._numbers:
                 raise RelvalError(
-                    f"The label {triplet.label!r} was not in the data or schema that this component "
-                    f"was initialised with ({', '.join(self.labels)})"
+                    f"The label {triplet.label!r} was not in the data or schema that this "
+                    f"component was initialised with ({', '.join(self.labels)})"
                 )
             rows[pair_key(triplet.head, triplet.tail)][self.option(triplet)] = True
         return dict(rows)

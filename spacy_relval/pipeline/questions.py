@@ -40,11 +40,11 @@ def to_passages(
         passage = Passage(context.text, [marked(*m, context) for m in by_doc[doc][low:high]], [])
         for i in members:
             pair = pairs[i]
-            open_ways = pair.allowed.reshape(2, -1).any(1)
+            open_ways = [half.any() for half in pair.allowed.reshape(2, -1)]
             query = Query(
                 marked(pair.first, pair.types[0], context),
                 marked(pair.second, pair.types[1], context),
-                tuple(backward for backward in (False, True) if open_ways[int(backward)]),
+                tuple(backward for backward in (False, True) if open_ways[backward]),
                 hypotheses[i] if hypotheses else [],
             )
             passage.queries.append(query)

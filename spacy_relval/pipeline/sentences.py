@@ -1,7 +1,8 @@
 """The stretches of text that the components read."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
@@ -20,6 +21,9 @@ class Sentences:
         inside = {i for mention in mentions for i in range(mention.start + 1, mention.end)}
         self.doc = doc
         self.starts = [0] + [i for i, start in enumerate(starts) if start and i and i not in inside]
+
+    def __iter__(self) -> Iterator[Span]:
+        return (self.doc[start:end] for start, end in pairwise([*self.starts, len(self.doc)]))
 
     def number(self, token: int) -> int:
         return bisect_right(self.starts, token) - 1

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from ..models.reader import Logits, probabilities
 from ..triplets import Triplet, offsets
 from .candidates import Pair
-from .claims import TOO_FAR, Claim, log_odds, sigmoid
+from .claims import TOO_FAR, WRONG_TYPES, Claim, log_odds, sigmoid
 from .classifier import RUNNER_UP
 from .component import RelationPipe
 from .hypotheses import NO_RELATION, hypothesis
@@ -73,7 +73,7 @@ class TrainedJudge:
             [
                 _triplet(pair, way.label, way.reversed)
                 for pair in doc_pairs
-                for option in next(each_pair)
+                for option in next(each_pair).tolist()
                 for way in self.inventory.vote_options(option, 0.0, False)
             ]
             for doc_pairs in found
@@ -94,7 +94,7 @@ class TrainedJudge:
             option = self.inventory.option(triplet)
             claim.rivals = claim.pair, self.inventory.group(option)
             if not self.inventory.allowed(*claim.types)[option]:
-                claim.reason = f"{triplet.label} doesn't join mentions of these types"
+                claim.reason = WRONG_TYPES
 
     def weigh(self, claims: Sequence[Claim]) -> None:
         """Add the network's signals to claims that passed `screen`."""

@@ -11,7 +11,7 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
-from ..errors import RelvalError
+from ..errors import RelvalError, check_number
 from ..metrics import Gold, score_triplets
 from ..models.entailment import EntailmentModel
 from ..triplets import Triplet
@@ -89,11 +89,20 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
     ) -> list[list[Triplet]]:
         """Each Doc's verdicts, also on runners-up. With `gold`, Docs of the same tokens, it
         proposes between their mentions itself if no classifier has."""
-        claims = self._claims(list(docs), gold)
+        threshold = None if self.settings.decision == "pick" else self.threshold
+        return self._decide(self._claims(list(docs), gold, self.settings.propose), threshold)
+
+    def check(self, docs: Sequence[Doc], threshold: float | None = None) -> list[list[Triplet]]:
+        """Verdicts on what the Docs hold, with no proposals of its own. Changes no Doc."""
+        if threshold is not None:
+            check_number("threshold", threshold, 0, 1)
+        claims = self._claims(docs, None, propose=False)
+        return self._decide(claims, self.threshold if threshold is None else threshold)
+
+    def _decide(self, claims: list[list[Claim]], threshold: float | None) -> list[list[Triplet]]:
         unread = [c for each in claims for c in each if not c.reason and self._must_read(c)]
         self.pair_counts["read"] += len({(id(c.context.doc), c.pair) for c in unread})
         self.judge.weigh(unread)
-        threshold = None if self.settings.decision == "pick" else self.threshold
         return [decide(each, self.calibration, threshold, self.schema.symmetric) for each in claims]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Triplet]]) -> None:
@@ -117,7 +126,9 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         golds = [Gold(doc, symmetric) for doc in gold]
         claims = [
             [claim for claim in each if not claim.reason and reference.judges(claim.triplet)]
-            for each, reference in zip(self._claims(docs, gold), golds, strict=True)
+            for each, reference in zip(
+                self._claims(docs, gold, self.settings.propose), golds, strict=True
+            )
         ]
         self.judge.weigh([claim for each in claims for claim in each])
         weighed = [(c, g) for each, g in zip(claims, golds, strict=True) for c in each]
@@ -143,13 +154,15 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         self.calibration = calibration
         self.settings = replace(self.settings, threshold=None)
 
-    def _claims(self, docs: Sequence[Doc], gold: Sequence[Doc] | None) -> list[list[Claim]]:
+    def _claims(
+        self, docs: Sequence[Doc], gold: Sequence[Doc] | None, propose: bool
+    ) -> list[list[Claim]]:
         judge, settings = self.judge, self.settings
         if isinstance(judge, TrainedJudge):
             self._trained_reader()
         voted = [{v.pair for v in read_votes(doc) if v.stage == PROPOSAL} for doc in docs]
         own: list[list[Triplet]] = [[] for _ in docs]
-        if settings.propose or (gold and not any(voted)):
+        if propose or (gold and not any(voted)):
             references: Sequence[Doc | None] = gold or [None] * len(docs)
             mentions = [self.mentions(*each) for each in zip(docs, references, strict=True)]
             own = judge.propose(docs, mentions, references)
@@ -163,6 +176,8 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         return claims
 
     def _must_read(self, claim: Claim) -> bool:
+        if self.settings.decision == "pick" and claim.unanimous:
+            return False
         return self.settings.read_below == 1 or claim.certainty < self.settings.read_below
 
     def _untrained(self) -> RelvalError:

@@ -9,7 +9,7 @@ from ..metrics import Gold
 from ..models.entailment import EntailmentModel, Question
 from ..triplets import Triplet
 from .candidates import nearby_pairs
-from .claims import TOO_FAR, Claim
+from .claims import TOO_FAR, WRONG_TYPES, Claim
 from .component import RelationPipe
 from .sentences import Sentences
 from .settings import ValidatorSettings
@@ -59,7 +59,7 @@ class ZeroShotJudge:
             triplet = claim.triplet
             spec = self.pipe.schema[triplet.label]
             if not spec.accepts(self._type(triplet.head), self._type(triplet.tail)):
-                claim.reason = f"{triplet.label} doesn't join mentions of these types"
+                claim.reason = WRONG_TYPES
             if not claim.proposed:  # of its own two guesses at the direction, the better stands
                 claim.rivals = claim.pair, triplet.label
 

@@ -1,7 +1,10 @@
 """`spacy train` for one component, with the schedule and settings that its corpus calls for."""
 
+import hashlib
 import math
+import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +12,18 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
-from spacy.util import load_config
+from spacy.util import load_config, walk_dict
 from thinc.api import Config
 
 from ..corpus.docs import read_docbin
 from ..errors import RelvalError
 from ..files import replacing
-from ..gold import gold_mentions, judged_pairs, marks_all_mentions
+from ..gold import gold_mentions, marks_all_mentions
 from ..models.pretrained import loading
 from ..pipeline.sentences import Sentences
+from .loading import use_gpu
 
+COMPONENTS = ("classifier", "validator", "ner")
 FEWEST_STEPS = 120
 ONE_PAIR_BATCH_WORDS = 600
 UNREACHED_SHARE = 0.05
@@ -69,8 +74,12 @@ def train_component(
     fitted |= _fit_schedule(docs, load_config(config_path, fitted | overrides), max_steps)
     config = load_config(config_path, fitted | overrides)
 
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+    stamp, fingerprint = output / "inputs.sha256", _fingerprint(config)
+    if stamp.exists() and stamp.read_text() == fingerprint:
+        print(f"{output} was trained on this data with these settings. Delete it to train again.")
+        return
+
+    use_gpu(gpu_id)
     if name == "ner":  # spacy-transformers would report a failed download as a long traceback
         source = config["components"]["ner"]["model"]["tok2vec"]["tok2vec"]["name"]
         with loading(source) as transformers:
@@ -78,7 +87,20 @@ def train_component(
     nlp = init_nlp(config, use_gpu=gpu_id)
     with replacing(output) as new:
         new.mkdir()
-        run_training(nlp, new, use_gpu=gpu_id)
+        run_training(nlp, new, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
+        (new / stamp.name).write_text(fingerprint)
+
+
+def _fingerprint(config: Config) -> str:
+    """Of the config, this package's version, and the files that the config names."""
+    digest = hashlib.sha256(f"{version('spacy-relval')}{config.to_str()}".encode())
+    for section in ("paths", "components"):
+        for keys, value in walk_dict(config[section]):
+            if keys[-1] in ("train", "dev", "schema", "encoder", "name") and isinstance(value, str):
+                for file in sorted([Path(value), *Path(value).glob("*")]):
+                    if file.is_file():
+                        digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def _fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str, Any]:
@@ -92,7 +114,7 @@ def _fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str,
         window += 1
     fitted[f"components.{name}.sentence_window"] = window
     # With two mentions a text, all marked at once would be a sight the model never had.
-    if all(len(gold_mentions(doc)) <= 2 and judged_pairs(doc) is not None for doc in docs):
+    if all(len(gold_mentions(doc)) <= 2 for doc in docs):
         if settings.get("reading") == "sentence":
             fitted[f"components.{name}.reading"] = "pair"
         if config["schedule"].get("fit_batches", True):
@@ -106,7 +128,9 @@ def _fit_schedule(docs: Sequence[Doc], config: Config, max_steps: int) -> dict[s
     epochs = round(schedule["words"] / words)
     epochs = min(max(epochs, schedule["fewest_epochs"]), schedule["most_epochs"])
     batcher = spacy.registry.resolve({"batcher": config["training"]["batcher"]})["batcher"]
-    steps = max_steps or max(FEWEST_STEPS, epochs * sum(1 for _ in batcher(docs)))
+    steps = max_steps or max(
+        schedule.get("fewest_steps", FEWEST_STEPS), epochs * sum(1 for _ in batcher(docs))
+    )
     # spaCy evaluates only at multiples of eval_frequency, so the last step has to be one.
     frequency = math.ceil(steps / schedule["evaluations"])
     steps = frequency * math.ceil(steps / frequency)

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import typer
+
+from ..workflow.assemble import assemble_pipeline, calibrate_and_save
+from ..workflow.loading import use_gpu
+from ._options import GPU_ID
+
+
+def assemble(
+    training: Path = typer.Argument(help="Folder with ner, classifier and validator."),
+    output: Path = typer.Argument(help="Where the pipeline goes."),
+    dev: Path = typer.Option(help="The development .spacy file to calibrate on."),
+    precision: float = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1."),
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Join the trained components into one pipeline, and calibrate its validator."""
+    use_gpu(gpu_id)
+    nlp = assemble_pipeline(training, training.resolve().name)
+    calibrate_and_save(nlp, dev, output, precision or None)

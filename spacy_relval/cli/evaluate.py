@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+
+import typer
+
+from ..corpus.docs import read_docbin
+from ..files import replacing, write_text
+from ..scoring.evaluation import evaluate_pipeline
+from ..scoring.tables import summary
+from ..workflow.loading import configure_pipeline, load_pipeline, use_gpu
+from ._options import GPU_ID, MODEL, PRECISION, THRESHOLD
+
+
+def evaluate(
+    model: str = MODEL,
+    data: Path = typer.Argument(help="A gold .spacy file."),
+    output: Path | None = typer.Option(None, "--output", "-o", help="Where the JSON goes."),
+    report: Path | None = typer.Option(None, help="The HTML report. Default: beside the JSON."),
+    plots: Path | None = typer.Option(None, help="The plots, a PNG. Default: beside the JSON."),
+    threshold: float | None = THRESHOLD,
+    precision: float | None = PRECISION,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Score a pipeline before and after validation, with gold mentions and from raw text."""
+    from ..scoring.plots import validator_plots
+    from ..scoring.report import report_page
+
+    use_gpu(gpu_id)
+    nlp = load_pipeline(model)
+    configure_pipeline(nlp, threshold, precision)
+    evaluation = evaluate_pipeline(nlp, read_docbin(data, nlp.vocab))
+    metrics, run = evaluation.to_json(), evaluation.gold_mentions
+    print(summary(metrics))
+
+    if output:
+        write_text(output, json.dumps(metrics, indent=1, ensure_ascii=False) + "\n")
+        if output.suffix == ".json":
+            report, plots = (
+                report or output.with_suffix(".html"),
+                plots or output.with_suffix(".png"),
+            )
+    image = validator_plots(run) if run.validates and (plots or report) else None
+    if plots and image:
+        with replacing(plots) as new:
+            new.write_bytes(image)
+    if report:
+        write_text(report, report_page(f"{model} on {data.name}", metrics, run, image))
+    if written := [str(path) for path in (output, report, image and plots) if path]:
+        print(f"\nWrote {', '.join(written)}")

@@ -1,0 +1,29 @@
+import json
+from pathlib import Path
+
+import typer
+
+from ..files import write_text
+from ..workflow.paper import Experiment, paper_tables
+from ._options import GPU_ID
+
+
+def paper(
+    corpus: Path = typer.Argument(help="Folder with train.spacy, dev.spacy and test.spacy."),
+    training: Path = typer.Argument(help="Folder for the trained models."),
+    output: Path = typer.Option(..., "--output", "-o", help="Where the JSON goes."),
+    configs: Path = typer.Option(Path("configs/paper"), help="The recipe's folder."),
+    runs: int = typer.Option(5, min=1, help="How many classifiers."),
+    validators: int = typer.Option(5, min=1, help="How many validators."),
+    epochs: int = typer.Option(5, min=1),
+    encoder: str = typer.Option("", help="Hugging Face name or folder, if not the recipe's."),
+    learn_rate: float = typer.Option(0.0, min=0, help="0 takes the recipe's."),
+    sentences: int = typer.Option(0, min=0, help="Train on only so many; 0 takes all."),
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Repeat the experiment of Moreno, Doucet and Grau (2021), and print its tables."""
+    results = Experiment(
+        configs, corpus, training, runs, validators, epochs, encoder, learn_rate, sentences, gpu_id
+    ).run()
+    write_text(output, json.dumps(results, indent=1) + "\n")
+    print(f"\n{paper_tables(results)}")

@@ -1,0 +1,109 @@
+"""A pipeline's results on gold Docs, with gold mentions and from raw text."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.language import Language
+from spacy.scorer import get_ner_prf
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import RelvalError
+from ..gold import marks_all_mentions
+from ..metrics import Gold, reliability, score_triplets
+from ..pipeline.classifier import RelationClassifier
+from ..pipeline.component import RelationPipe
+from ..pipeline.gold_run import pipes_of, relation_pipes, run_with_gold
+from ..pipeline.mentions import mention_finders
+from ..pipeline.validator import RelationValidator
+from ..triplets import Triplet
+
+FORMAT = 1
+
+
+@dataclass
+class Run:
+    """Gold Docs beside what the pipeline made of them."""
+
+    golds: list[Gold]
+    docs: list[Doc]
+    proposers: Collection[str]
+    validates: bool
+    strict: bool
+
+    def predicted(self, doc: Doc) -> list[Triplet]:
+        return [triplet for triplet in doc._.triplets if triplet.source in self.proposers]
+
+    def outcomes(self) -> list[tuple[float, bool]]:
+        """Validity and truth of each proposal and relabel."""
+        return [
+            (triplet.validity, gold.states(triplet, self.strict))
+            for gold, doc in zip(self.golds, self.docs, strict=True)
+            for triplet in gold.scorable(doc._.triplets)
+            if triplet.validity is not None
+        ]
+
+    def scores(self) -> dict[str, Any]:
+        def score(found: Sequence[list[Triplet]]) -> dict[str, Any]:
+            scores = score_triplets(zip(self.golds, found, strict=True), self.strict)
+            official = {
+                "semeval_macro_f1": scores["macro"]["f"],
+                "tacred_micro_f1": scores["micro"]["f"],
+            }
+            return scores | official
+
+        validated = [doc._.validated_triplets for doc in self.docs]
+        return {
+            "predicted": score([*map(self.predicted, self.docs)]) if self.proposers else None,
+            "validated": score(validated) if self.validates else None,
+            "calibration": reliability(self.outcomes()) if self.validates else None,
+        }
+
+
+@dataclass
+class Evaluation:
+    gold_mentions: Run
+    end_to_end: Run | None
+    """None if the pipeline finds no mentions, or the data doesn't mark them all."""
+    details: dict[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            **self.details,
+            "gold_mentions": self.gold_mentions.scores(),
+            "end_to_end": self.end_to_end.scores() if self.end_to_end else None,
+        }
+
+
+def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> Evaluation:
+    pipes: list[Any] = pipes_of(nlp, RelationPipe)
+    if not pipes:
+        raise RelvalError("This pipeline has no relation_classifier or relation_validator")
+    if not any(doc._.triplets for doc in gold):
+        raise RelvalError("The data has no gold triplets; save it with store_user_data=True")
+    symmetric = {label for pipe in pipes for label in pipe.schema.symmetric}
+    golds = [Gold(doc, symmetric) for doc in gold]
+    proposers = [pipe.name for pipe in pipes_of(nlp, RelationClassifier)]
+    validates = len(relation_pipes(nlp)) > len(proposers)
+    validators = pipes_of(nlp, RelationValidator)
+    for validator in validators:
+        validator.pair_counts.clear()
+
+    given = Run(golds, run_with_gold(relation_pipes(nlp), gold), proposers, validates, False)
+    details: dict[str, Any] = {"documents": len(gold), "validator": None, "mentions": None}
+    if validators:
+        counts = validators[-1].pair_counts
+        details["validator"] = {
+            "threshold": validators[-1].threshold,
+            "pairs": counts["offered"],
+            "pairs_read": counts["read"],
+        }
+    raw = None
+    if mention_finders(nlp, pipes[0].settings.mentions) and all(map(marks_all_mentions, gold)):
+        docs = list(nlp.pipe((doc.text for doc in gold), batch_size=64))
+        raw = Run(golds, docs, proposers, validates, True)
+        found = get_ner_prf([Example(*pair) for pair in zip(docs, gold, strict=True)])
+        details["mentions"] = {key: found[f"ents_{key}"] for key in "prf"}
+    return Evaluation(given, raw, details)

@@ -1,0 +1,71 @@
+"""An evaluation's scores as rows, for the terminal and for the report."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+SETTINGS = {
+    "gold_mentions": "With gold mentions",
+    "end_to_end": "From raw text (offsets and types of both mentions must be right)",
+}
+Table = list[list[str]]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def printable(value: Any, width: int = 60) -> str:
+    """On one line, and without control characters, which a terminal would obey."""
+    text = "".join(c for c in " ".join(str(value).split()) if c.isprintable())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def score_table(scores: dict[str, Any]) -> Table:
+    """The first row is the header."""
+    stages = [stage for stage in ("predicted", "validated") if scores[stage]]
+    labels = {k: v["gold"] for stage in stages for k, v in scores[stage]["per_label"].items()}
+
+    def cells(rows: Sequence[dict[str, float] | None]) -> list[str]:
+        return [percent(row[key] if row else 0.0) for row in rows for key in "prf"]
+
+    table = [["label", "gold", *(name for stage in stages for name in (f"{stage} P", "R", "F1"))]]
+    for label, gold in sorted(labels.items()):
+        table.append(
+            [label, str(gold), *cells([scores[s]["per_label"].get(label) for s in stages])]
+        )
+    for key, name in (("micro", "micro (TACRED's score)"), ("macro", "macro (SemEval's score)")):
+        table.append([name, str(sum(labels.values())), *cells([scores[s][key] for s in stages])])
+    return table
+
+
+def notes(metrics: dict[str, Any], setting: str) -> Iterator[str]:
+    calibration, validator = metrics[setting]["calibration"], metrics["validator"]
+    if calibration and calibration["error"] is not None:
+        yield f"Calibration error of validity over the proposals: {calibration['error']:.3f}."
+    if setting == "gold_mentions" and validator:
+        yield (
+            f"The validator read {validator['pairs_read']:,} of {validator['pairs']:,} pairs; "
+            f"its threshold is {validator['threshold']:.2f}."
+        )
+    if setting == "end_to_end" and metrics["mentions"]["f"] is not None:
+        yield f"Mention F1: {percent(metrics['mentions']['f'])}."
+
+
+def as_text(table: Table, left: Sequence[int] = (0,)) -> str:
+    """Aligned columns; those not in `left` are aligned right."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if i in left else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in table
+    )
+
+
+def summary(metrics: dict[str, Any]) -> str:
+    return "\n\n".join(
+        "\n".join([title, as_text(score_table(metrics[setting])), *notes(metrics, setting)])
+        for setting, title in SETTINGS.items()
+        if metrics[setting]
+    )

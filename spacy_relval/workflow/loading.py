@@ -1,0 +1,54 @@
+"""Opening a saved pipeline for a command."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from ..errors import RelvalError
+from ..pipeline.component import RelationPipe
+from ..pipeline.gold_run import pipes_of
+from ..pipeline.validator import RelationValidator
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except ValueError as error:
+            raise RelvalError(f"GPU {gpu_id} can't be used: {error}") from None
+
+
+def is_pipeline(name: str | Path) -> bool:
+    name = str(name)
+    installed = name.isidentifier() and spacy.util.is_package(name)
+    return installed or name.startswith("blank:") or Path(name, "config.cfg").is_file()
+
+
+def load_pipeline(name: str | Path) -> Language:
+    if not is_pipeline(name):
+        raise RelvalError(
+            f"{name} is neither an installed spaCy pipeline nor a folder with one (a config.cfg)"
+        )
+    return spacy.load(name)
+
+
+def configure_pipeline(
+    nlp: Language,
+    threshold: float | None = None,
+    precision: float | None = None,
+    type_map: Mapping[str, str] | None = None,
+    mentions: str | None = None,
+) -> None:
+    """Apply the options that were given. A threshold is the validators', where there are any."""
+    pipes: list[Any] = pipes_of(nlp, RelationPipe)
+    validators = pipes_of(nlp, RelationValidator)
+    if precision is not None and not validators:
+        raise RelvalError("A precision needs a pipeline with a relation_validator")
+    cut = {k: v for k, v in (("threshold", threshold), ("precision", precision)) if v is not None}
+    for pipe in pipes:
+        pipe.configure(**{k: v for k, v in (("type_map", type_map), ("mentions", mentions)) if v})
+    for pipe in validators or pipes:
+        pipe.configure(**cut)

@@ -1,0 +1,54 @@
+import pytest
+
+from spacy_relval import RelvalError
+from spacy_relval.schema import LabelSpec, load_schema
+
+
+@pytest.mark.parametrize(
+    ("label", "sentence"),
+    [
+        ("org:founded_by", "A was founded by B."),
+        ("worksFor", "A works for B."),
+        ("Work_For", "A works for B."),
+        ("Cause-Effect", "A is the cause and B is the effect."),
+        ("per:date_of_birth", "B is the date of birth of A."),
+        ("/people/person/nationality", "B is the nationality of A."),
+        ("born_in", "A was born in B."),
+        ("OrgBased_In", "A is based in B."),
+        ("made_of", "A is made of B."),
+        ("PartOf", "A is part of B."),
+        ("parent_of", "A is a parent of B."),
+        ("ACQUIRED", "A acquired B."),
+        ("causes", "A causes B."),
+        ("hasPart", "B is a part of A."),
+        ("is_a", "A is a B."),
+    ],
+)
+def test_a_name_becomes_a_sentence(label, sentence):
+    assert LabelSpec(label).sentences("A", "B") == [sentence]
+
+
+def test_braces_in_a_mention_stay_text():
+    spec = LabelSpec("x", ("{head} pays ${tail} {0}",))
+    assert spec.sentences("{tail}", r"\1") == [r"{tail} pays $\1 {0}"]
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([{"label": "a", "template": "{head} only"}], r"\(a\).*lacks {tail}"),
+        ([{"label": "a"}, {"label": "a"}], "record 2: the label 'a' is repeated"),
+        ([{"label": "a", "templates": []}], "unknown key 'templates'"),
+        ([{"label": "a", "symmetric": "yes"}], "symmetric must be"),
+        ({"label": "a"}, "expected a list"),
+    ],
+)
+def test_refused_by_name(records, message):
+    with pytest.raises(RelvalError, match=message):
+        load_schema(records)
+
+
+def test_yaml_as_windows_saves_it(tmp_path):
+    path = tmp_path / "schema.YAML"
+    path.write_bytes("\ufeff- label: né\r\n  head_types: PER\r\n".encode())
+    assert load_schema(path).to_json() == [{"label": "né", "head_types": ["PER"]}]

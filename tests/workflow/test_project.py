@@ -1,0 +1,115 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import spacy
+import srsly
+import toy
+from spacy.cli.debug_config import debug_config
+from weasel.cli.run import project_run
+from weasel.util import load_project_config
+
+from spacy_relval.cli import with_corpus_name
+from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.gold import set_judged
+
+
+@pytest.fixture
+def project(relval, tmp_path, monkeypatch):
+    """Runs a workflow of a new project, its scripts within this process."""
+    root = tmp_path / "my project"
+    relval("init", root)
+    monkeypatch.chdir(root)
+    for config in root.glob("configs/*.cfg"):  # the toy encoder starts from nothing
+        text = config.read_text().replace("schema = null", "schema = null\nmax_learn_rate = 0.01")
+        config.write_text(text.replace("0.00015", "0.003").replace("0.0002", "0.003"))
+
+    def run(workflow, **variables):
+        printed = []
+
+        def run_scripts(scripts, **options):
+            printed.extend(relval(*shlex.split(script)[3:]) for script in scripts)
+
+        monkeypatch.setattr("weasel.cli.run.run_commands", run_scripts)
+        project_run(root, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
+        return "".join(printed)
+
+    return run
+
+
+def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path):
+    corpus = tmp_path / "our notes.jsonl"
+    srsly.write_jsonl(corpus, toy.rows(400, patterns=toy.PATTERNS[:7]))
+    variables = {"corpus": str(corpus), "encoder": encoder, "max_steps": 90}
+    project("all", **variables)
+    metrics = srsly.read_json("metrics/our_notes.json")
+    assert metrics["end_to_end"]["validated"]["micro"]["f"] > 0.8
+    assert project("train", **variables).count("Delete it to train again") == 3
+
+    site = tmp_path / "site"
+    for wheel in (tmp_path / "my project/packages").iterdir():
+        zipfile.ZipFile(wheel).extractall(site)
+    assert (site / "spacy_relval/project/assets/starter/train.jsonl").exists()
+    script = (
+        "import spacy, sys\n"
+        "doc = spacy.load('en_relval_our_notes')('Ada works for Acme.')\n"
+        "print([t.label for t in doc._.validated_triplets], sys.modules['spacy_relval'].__file__)"
+    )
+    env = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert done.stdout.startswith(f"['works_for'] {site}"), done.stderr
+
+
+@pytest.mark.parametrize("both_directions", [True, False])
+def test_the_papers_experiment(project, encoder, tmp_path, both_directions):
+    nlp = spacy.blank("en")
+    for seed, part in enumerate(("train", "dev", "test")):
+        docs = toy.gold_docs(nlp, 21, seed, toy.PATTERNS[:7])
+        for doc in docs:
+            pairs = [(t.head, t.tail) for t in doc._.triplets] or [doc.ents]
+            set_judged(doc, pairs + [pair[::-1] for pair in pairs] * both_directions)
+        write_docbin(docs, tmp_path / "my project/corpus/toy" / f"{part}.spacy")
+    options = "--runs 3 --validators 2 --epochs 2 --learn-rate 0.0003"
+    tables = project("paper-experiment", corpus="toy", encoder=encoder, paper=options)
+    results = srsly.read_json("metrics/toy-paper.json")
+    assert results["score"] == ("macro-F1" if both_directions else "micro-F1")
+    assert [len(results[key]["runs"]) for key in ("classifiers", "validators")] == [3, 2]
+    assert len(results["by_epoch"]) == 2
+    assert sum(sum(row.values()) for row in results["by_candidates"].values()) == 21
+    assert "probabilities averaged" in tables
+
+
+def test_no_ner_where_mentions_are_not_all_marked(project, encoder, tmp_path):
+    rows = [{"text": row["text"], "triplets": row["triplets"]} for row in toy.rows(50)]
+    srsly.write_jsonl(tmp_path / "pairs.jsonl", rows)
+    variables = {"corpus": str(tmp_path / "pairs.jsonl"), "encoder": encoder, "max_steps": 10}
+    printed = "".join(project(step, **variables) for step in ("convert", "train", "assemble"))
+    assert "no ner is trained" in printed
+    assert "ner" not in spacy.load("training/pairs/pipeline").pipe_names
+
+
+def test_the_shipped_configs_are_valid(relval, tmp_path):
+    relval("init", tmp_path)
+    configs = list(tmp_path.glob("configs/**/*.cfg"))
+    assert len(configs) == 6
+    for config in configs:
+        debug_config(config, overrides={"paths.train": "x", "paths.dev": "x"})
+    assert json.dumps(load_project_config(tmp_path)).count("${") == 0
+
+
+def test_init_overwrites_nothing(relval, tmp_path):
+    (tmp_path / "project.yml").write_text("mine")
+    assert "exists already" in relval("init", tmp_path, fails=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["project.yml"]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "name"),
+    [("conll04", "conll04"), ("../a b.v2.jsonl.gz", "a_b.v2"), ("x/brat/", "brat")],
+)
+def test_outputs_are_named_after_the_corpus(corpus, name):
+    assert with_corpus_name(["--for", corpus, "training/{name}"]) == [f"training/{name}"]
