@@ -12,13 +12,16 @@ from ..votes import Vote, replace_votes
 def set_proposals(doc: Doc, source: str, votes: Sequence[Vote]) -> None:
     """A proposal that was there already keeps its place and its verdict."""
     new = {triplet.key: triplet for vote in votes for triplet in vote.chosen}
-    triplets = []
-    for old in read_triplets(doc, "triplets"):
+    before, triplets = read_triplets(doc, "triplets"), []
+    for old in before:
         if old.source != source:
             triplets.append(old)
         elif old.key in new:
             triplets.append(with_verdict(new.pop(old.key), old))
-    doc._.triplets = [*triplets, *new.values()]
+    triplets += new.values()
+    withdrawn = set(before) - set(triplets)
+    write_triplets(doc, "triplets", triplets)
+    write_triplets(doc, "validated", [t for t in doc._.validated_triplets if t not in withdrawn])
     replace_votes(doc, source, votes)
 
 

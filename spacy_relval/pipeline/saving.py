@@ -1,5 +1,6 @@
 """A component as a few named files, on disk or in one message."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -41,12 +42,12 @@ class SavedAsFiles:
     def _files(self) -> dict[str, bytes]:
         state, files = self._save()
         manifest = {"format": FORMAT, "files": sorted(files), **state}
-        return {**files, MANIFEST: srsly.json_dumps(manifest, indent=1).encode()}
+        return {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}
 
     def _restore(self, files: Mapping[str, bytes], where: str) -> Self:
         if MANIFEST not in files:
             raise RelvalError(f"{where} lacks {MANIFEST}")
-        state = srsly.json_loads(files[MANIFEST])
+        state = json.loads(files[MANIFEST])
         check_format(where, state.get("format"), FORMAT)
         for name in state["files"]:
             if name not in files:

@@ -154,6 +154,15 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         self.calibration = calibration
         self.settings = replace(self.settings, threshold=None)
 
+    def balance(self, docs: Iterable[Doc]) -> None:
+        """Zero-shot only: even out the labels' templates on unlabelled Docs, which hold mentions
+        or proposals as at run time. It matters where labels compete (exclusive="pair")."""
+        if not isinstance(self.judge, ZeroShotJudge):
+            raise RelvalError(f"{self.name} is trained; only a zero-shot validator is balanced")
+        claims = self._claims(list(docs), None, self.settings.propose)
+        self.judge.balance([claim for each in claims for claim in each if not claim.reason])
+        self.calibration = Calibration()
+
     def _claims(
         self, docs: Sequence[Doc], gold: Sequence[Doc] | None, propose: bool
     ) -> list[list[Claim]]:
@@ -190,6 +199,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         state, files = super()._save()
         if "schema.json" in files and isinstance(self.judge, ZeroShotJudge):
             files |= self.judge.model.to_files()
+            state["biases"] = self.judge.biases
         return {**state, "calibration": asdict(self.calibration)}, files
 
     def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
@@ -200,6 +210,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             self._judge = TrainedJudge(self)
         elif "model.safetensors" in files:
             self._judge = ZeroShotJudge(self, EntailmentModel.from_files(files))
+            self._judge.biases = state["biases"]
 
 
 @Language.factory(

@@ -1,9 +1,12 @@
 """How a validator that has only a schema proposes and weighs claims."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 from spacy.tokens import Doc, Span
 
+from ..errors import RelvalError
 from ..gold import UNTYPED
 from ..metrics import Gold
 from ..models.entailment import EntailmentModel, Question
@@ -15,6 +18,8 @@ from .sentences import Sentences
 from .settings import ValidatorSettings
 
 ENTAILMENT = "entailment"
+BIAS_SHARE = 0.5
+"""A label's mean also rises with how often it is true, so only this much of it is taken off."""
 
 
 class ZeroShotJudge:
@@ -25,6 +30,7 @@ class ZeroShotJudge:
     ) -> None:
         self.pipe = pipe
         self._model = model
+        self.biases: dict[str, float] = {}
 
     @property
     def model(self) -> EntailmentModel:
@@ -60,7 +66,9 @@ class ZeroShotJudge:
             spec = self.pipe.schema[triplet.label]
             if not spec.accepts(self._type(triplet.head), self._type(triplet.tail)):
                 claim.reason = WRONG_TYPES
-            if not claim.proposed:  # of its own two guesses at the direction, the better stands
+            if self.pipe.settings.exclusive == "pair":
+                claim.rivals = claim.pair
+            elif not claim.proposed:  # of its own two guesses at the direction, the better stands
                 claim.rivals = claim.pair, triplet.label
 
     def weigh(self, claims: Sequence[Claim]) -> None:
@@ -71,9 +79,23 @@ class ZeroShotJudge:
         for claim, each in zip(claims, asked, strict=True):
             scores = [score for score in (next(answers) for _ in each) if score is not None]
             if scores:
-                claim.signals[ENTAILMENT] = max(scores)
+                claim.signals[ENTAILMENT] = max(scores) - self.biases.get(claim.triplet.label, 0.0)
             else:
                 claim.reason = TOO_FAR
+
+    def balance(self, claims: Sequence[Claim]) -> None:
+        """Take a label's mean log-odds on unlabelled pairs as a sign of its templates' bias."""
+        self.biases = {}
+        self.weigh(claims)
+        scores = defaultdict(list)
+        for claim in claims:
+            if claim.reason is None:
+                scores[claim.triplet.label].append(claim.signals[ENTAILMENT])
+        if len(scores) < 2:
+            raise RelvalError("Balancing needs text with candidates for two labels or more")
+        means = {label: fmean(values) for label, values in scores.items()}
+        centre = fmean(means.values())
+        self.biases = {label: BIAS_SHARE * (mean - centre) for label, mean in means.items()}
 
     def _questions(self, claim: Claim) -> list[Question]:
         triplet, context = claim.triplet, claim.context

@@ -89,6 +89,7 @@ def train_component(
         new.mkdir()
         run_training(nlp, new, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
         (new / stamp.name).write_text(fingerprint)
+    print(f"Moved it to {output}")
 
 
 def _fingerprint(config: Config) -> str:

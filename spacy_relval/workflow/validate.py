@@ -102,6 +102,9 @@ class _Located:
         text = fields.string(row, "text", where)
         fields.required(row, "triplets", where)
         self.given = list(fields.objects(row, "triplets", where))
+        labels = [fields.string(t, "label", where) for t in self.given]
+        if not all(label.strip() for label in labels):
+            raise RelvalError(f"{where}: a triplet has an empty label")
         types = {(m.start, m.end): m.label for m in read_mentions(text, row, where)[0]}
         self.found = [
             [mention_candidates(text, fields.required(t, role, where), where) for role in ROLES]
@@ -113,10 +116,10 @@ class _Located:
         sentences = Sentences(self.doc, self.spans.values())
         self.readings = [
             [
-                Triplet(self.spans[head], fields.string(t, "label", where), self.spans[tail])
+                Triplet(self.spans[head], label, self.spans[tail])
                 for head, tail in self._pairs(heads, tails, sentences)
             ]
-            for t, (heads, tails) in zip(self.given, self.found, strict=True)
+            for label, (heads, tails) in zip(labels, self.found, strict=True)
         ]
         self.verdicts: dict[Triplet, Triplet] = {}
 

@@ -189,7 +189,7 @@ def test_configured_settings_are_saved_and_can_be_overridden(trained, tmp_path):
     trained.to_disk(tmp_path)
     assert words(spacy.load(tmp_path)(TEXT)._.triplets) == FACTS[1:]
     strict = spacy.load(tmp_path, config={"components.relation_classifier.threshold": 1.0})
-    assert strict(TEXT)._.triplets == []
+    assert {t.source for t in strict(TEXT)._.triplets} == {"relation_validator"}
     with pytest.raises(RelvalError, match="'encoder' can't be configured"):
         pipe.configure(encoder="other")
 
@@ -215,7 +215,7 @@ def test_a_later_format_is_refused(trained, tmp_path):
     pipe = trained.get_pipe("relation_classifier")
     pipe.to_disk(tmp_path)
     manifest = tmp_path / "component.json"
-    manifest.write_text(manifest.read_text().replace('"format":1', '"format":2'))
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
     with pytest.raises(RelvalError, match="format version 2"):
         pipe.from_disk(tmp_path)
 

@@ -6,13 +6,14 @@ import toy
 from toy import words
 
 from spacy_relval import RelvalError, Triplet, calibrate
+from spacy_relval.pipeline.claims import log_odds
 from spacy_relval.pipeline.results import set_proposals
 from spacy_relval.votes import PROPOSAL, Option, Vote
 
 SCHEMA = [
     {
         "label": "works_for",
-        "template": "{head} works for {tail}, at $5 ${a.b}.",
+        "template": "{head} works for ${tail}, at $5.",
         "head_types": ["PER"],
         "tail_types": ["ORG"],
     }
@@ -176,6 +177,23 @@ def test_zero_shot_proposes_where_types_fit_and_survives_initialize(entailment_m
     other = zero_shot(entailment_model, toy.with_ruler({"PER": "A", "ORG": "B"}), propose=True)
     with pytest.raises(RelvalError, match="got only A, B"):
         other("Ada works for Acme.")
+
+
+def test_competing_labels_and_their_balance(entailment_model, tmp_path):
+    schema = [SCHEMA[0], {**SCHEMA[0], "label": "likes", "template": "{tail} likes {head}"}]
+    nlp = zero_shot(entailment_model, schema=schema, propose=True, exclusive="pair")
+    validator, text = nlp.get_pipe("relation_validator"), "Ada works for Acme."
+    assert len(nlp(text)._.validated_triplets) == 1
+
+    def gap():
+        one, other = validator.predict([with_mentions(nlp, text)])[0]
+        return log_odds(one.validity) - log_odds(other.validity)
+
+    before = gap()
+    validator.balance([with_mentions(nlp, text)])
+    assert gap() == pytest.approx(before / 2, abs=1e-6) != 0
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe(validator.name).judge.biases == validator.judge.biases
 
 
 def test_refuses_other_models_by_name(encoder, tmp_path):

@@ -44,7 +44,7 @@ def project(relval, tmp_path, monkeypatch):
 def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path):
     corpus = tmp_path / "our notes.jsonl"
     srsly.write_jsonl(corpus, toy.rows(400, patterns=toy.PATTERNS[:7]))
-    variables = {"corpus": str(corpus), "encoder": encoder, "max_steps": 90}
+    variables = {"corpus": str(corpus), "encoder": encoder, "max_steps": 60}
     project("all", **variables)
     metrics = srsly.read_json("metrics/our_notes.json")
     assert metrics["end_to_end"]["validated"]["micro"]["f"] > 0.8

@@ -26,14 +26,14 @@ def test_every_row_and_triplet_comes_back(relval, entailment_model, tmp_path):
         {"text": "", "triplets": []},
     ]
     rows[0]["triplets"] *= 2
-    rows[0]["triplets"][0]["score"] = 0.3
+    rows[0]["triplets"][0]["score"] = 0.25
     srsly.write_jsonl(tmp_path / "in.jsonl", rows)
     for source in ("in.jsonl", "out.jsonl"):
         relval(
             "validate", tmp_path / source, "-o", tmp_path / "out.jsonl", "--model", entailment_model
         )
         near, absent, far, same, empty = srsly.read_jsonl(tmp_path / "out.jsonl")
-        assert [(t["valid"], t["score"]) for t in near["triplets"]] == [(True, 0.3)] * 2
+        assert [(t["valid"], t["score"]) for t in near["triplets"]] == [(True, 0.25)] * 2
         assert near | {"triplets": None} == rows[0] | {"triplets": None}
         assert absent["triplets"][0]["head"]["start"] is None
         assert [(t["valid"], t["reason"]) for r in (absent, far, same) for t in r["triplets"]] == [
