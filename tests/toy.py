@@ -14,22 +14,22 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from spacy_relval import Triplet
 
 NAMES = {
-    "PER": ["Ada", "Ben", "Cleo", "Dev", "Eli"],
-    "ORG": ["Acme", "Norvane", "Lumora", "Tessaly"],
-    "LOC": ["Oslo", "Lyon", "Porto"],
+    "Peop": ["Ada", "Ben", "Cleo", "Dev", "Eli"],
+    "Org": ["Acme", "Norvane", "Lumora", "Tessaly"],
+    "Loc": ["Oslo", "Lyon", "Porto"],
 }
 # A pattern's slots are numbered from 0 in text order.
 PATTERNS = [
-    ("{PER} works for {ORG}.", [(0, "works_for", 1)]),
-    ("{ORG} employs {PER}.", [(1, "works_for", 0)]),
-    ("{PER} founded {ORG}.", [(0, "founded", 1)]),
-    ("{ORG} bought {ORG}.", [(0, "org:owns", 1)]),
-    ("{ORG} was sold to {ORG}.", [(1, "org:owns", 0)]),
-    ("{PER} likes {ORG}.", []),
-    ("{PER} never saw {ORG}.", []),
-    ("{ORG} likes {ORG}.", []),
-    ("{PER} works for {ORG} in {LOC}.", [(0, "works_for", 1), (1, "based_in", 2)]),
-    ("{ORG} never saw {LOC}.", []),
+    ("{Peop} works for {Org}.", [(0, "works_for", 1)]),
+    ("{Org} employs {Peop}.", [(1, "works_for", 0)]),
+    ("{Peop} founded {Org}.", [(0, "founded", 1)]),
+    ("{Org} bought {Org}.", [(0, "org:owns", 1)]),
+    ("{Org} was sold to {Org}.", [(1, "org:owns", 0)]),
+    ("{Peop} likes {Org}.", []),
+    ("{Peop} never saw {Org}.", []),
+    ("{Org} likes {Org}.", []),
+    ("{Peop} works for {Org} in {Loc}.", [(0, "works_for", 1), (1, "based_in", 2)]),
+    ("{Org} never saw {Loc}.", []),
 ]
 TYPES = {name: kind for kind, names in NAMES.items() for name in names}
 EXTRA_WORDS = "owns based org other and is a the of rained it"

@@ -13,6 +13,7 @@ from ..models.reader import probabilities
 from ..votes import PROPOSAL, Vote
 from .candidates import Pair
 from .component import RelationPipe
+from .dollars import protect_config
 from .results import set_proposals
 from .scorer import gold_runs, score_weights, spacy_scores
 from .settings import Settings
@@ -128,4 +129,5 @@ def make_classifier(
     max_learn_rate: float,
 ) -> RelationClassifier:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
+    protect_config(nlp, schema)
     return RelationClassifier(nlp.vocab, name, Settings(**settings))

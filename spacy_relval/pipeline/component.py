@@ -45,8 +45,6 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         # A saved pipeline's config may name a schema file that stayed behind; it has its own copy.
         if not isinstance(settings.schema, str | Path) or Path(settings.schema).exists():
             self.given_schema()
-        if isinstance(settings.schema, list):
-            _defuse(settings.schema)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -291,14 +289,6 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if state["inventory"]:
             self._inventory = Inventory(self.schema, **state["inventory"])
             self._set_reader(PairReader.from_files(files))
-
-
-def _defuse(records: list[dict[str, Any]]) -> None:
-    """Respell "${tail}" in the pipeline's copy of the config, where it would be taken for a
-    variable and can't be escaped. The component has read the true text, and saves that."""
-    for record in records:
-        for key, value in record.items():
-            record[key] = json.loads(json.dumps(value).replace("${", "$ {"))
 
 
 def _as_json(settings: Settings) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from .calibration import Calibration
 from .claims import PROPOSER, Claim, gather_claims
 from .component import RelationPipe
 from .decision import as_votes, decide
+from .dollars import protect_config
 from .results import set_verdicts
 from .scorer import gold_runs, score_weights, spacy_scores
 from .settings import ValidatorSettings
@@ -247,4 +248,5 @@ def make_validator(
     max_learn_rate: float,
 ) -> RelationValidator:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
+    protect_config(nlp, schema)
     return RelationValidator(nlp.vocab, name, ValidatorSettings(**settings))

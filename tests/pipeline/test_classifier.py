@@ -64,7 +64,7 @@ def test_other_architectures_learn(encoder, settings):
 )
 def test_gives_a_pair_as_many_triplets_as_the_corpus_does(encoder, relations, exclusive):
     nlp = classifier(encoder)
-    patterns = [("{PER} likes {PER}.", relations), ("{PER} never saw {PER}.", [])]
+    patterns = [("{Peop} likes {Peop}.", relations), ("{Peop} never saw {Peop}.", [])]
     docs = toy.gold_docs(nlp, 40, patterns=patterns)
     toy.train(nlp, docs, steps=50)
     assert nlp.get_pipe("relation_classifier").inventory.exclusive == exclusive
@@ -74,7 +74,7 @@ def test_gives_a_pair_as_many_triplets_as_the_corpus_does(encoder, relations, ex
 
 def test_pairs_that_nobody_judged_are_not_negatives(encoder):
     nlp = classifier(encoder)
-    docs = toy.gold_docs(nlp, 40, patterns=[("{PER} works for {ORG}.", [(0, "works_for", 1)])])
+    docs = toy.gold_docs(nlp, 40, patterns=[("{Peop} works for {Org}.", [(0, "works_for", 1)])])
     for doc in docs[5:]:
         doc._.triplets = []
         set_judged(doc, [])
@@ -87,7 +87,7 @@ def test_nested_mentions_from_a_span_group(encoder):
 
     def marked():
         doc = nlp.make_doc("Ada likes Oslo Acme.")
-        doc.spans["sc"] = [Span(doc, 0, 1, "PER"), Span(doc, 2, 4, "ORG"), Span(doc, 2, 3, "LOC")]
+        doc.spans["sc"] = [Span(doc, 0, 1, "Peop"), Span(doc, 2, 4, "Org"), Span(doc, 2, 3, "Loc")]
         return doc
 
     gold = marked()
@@ -98,8 +98,8 @@ def test_nested_mentions_from_a_span_group(encoder):
 
 def test_neighbouring_sentences(encoder):
     patterns = [
-        ("{PER} works. It is {ORG}.", [(0, "works_for", 1)]),
-        ("{PER} founded {ORG}.", [(0, "founded", 1)]),
+        ("{Peop} works. It is {Org}.", [(0, "works_for", 1)]),
+        ("{Peop} founded {Org}.", [(0, "founded", 1)]),
     ]
     narrow, wide = classifier(encoder), classifier(encoder, sentence_window=1)
     with pytest.warns(UserWarning, match="no candidate reaches 10 of 20 gold triplets"):
@@ -164,13 +164,13 @@ def test_untrained_says_what_to_do(encoder, name):
 
 
 def test_unknown_types_are_an_error_until_they_are_mapped(trained, tmp_path):
-    app = toy.with_ruler({"PER": "PERSON", "ORG": "COMPANY", "LOC": "GPE"})
+    app = toy.with_ruler({"Peop": "PERSON", "Org": "COMPANY", "Loc": "GPE"})
     pipe = app.add_pipe("relation_classifier", source=trained)
     with pytest.raises(RelvalError, match="got only COMPANY, GPE, PERSON.*type_map"):
         app(TEXT)
-    with pytest.raises(RelvalError, match="type_map names 'Peop'"):
-        pipe.configure(type_map={"PERSON": "Peop"})
-    pipe.configure(type_map={"PERSON": "PER", "COMPANY": "ORG", "GPE": "LOC"})
+    with pytest.raises(RelvalError, match="type_map names 'Human'"):
+        pipe.configure(type_map={"PERSON": "Human"})
+    pipe.configure(type_map={"PERSON": "Peop", "COMPANY": "Org", "GPE": "Loc"})
     app.to_disk(tmp_path)
     doc = spacy.load(tmp_path)(TEXT)
     assert words(doc._.triplets) == FACTS

@@ -14,8 +14,8 @@ SCHEMA = [
     {
         "label": "works_for",
         "template": "{head} works for ${tail}, at $5.",
-        "head_types": ["PER"],
-        "tail_types": ["ORG"],
+        "head_types": ["Peop"],
+        "tail_types": ["Org"],
     }
 ]
 
@@ -174,7 +174,7 @@ def test_zero_shot_proposes_where_types_fit_and_survives_initialize(entailment_m
         nlp.initialize()
     doc = nlp("Ada works for Acme in Oslo. Ben likes Lumora.")
     assert words(doc._.validated_triplets) == [("Ada", "works_for", "Acme")]
-    other = zero_shot(entailment_model, toy.with_ruler({"PER": "A", "ORG": "B"}), propose=True)
+    other = zero_shot(entailment_model, toy.with_ruler({"Peop": "A", "Org": "B"}), propose=True)
     with pytest.raises(RelvalError, match="got only A, B"):
         other("Ada works for Acme.")
 

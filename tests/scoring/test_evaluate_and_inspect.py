@@ -12,7 +12,7 @@ from spacy_relval.scoring.evaluation import evaluate_pipeline
 def test_a_missed_mention_counts_only_end_to_end(relval, trained, tmp_path):
     trained.get_pipe("entity_ruler").clear()
     ruler = trained.get_pipe("entity_ruler")
-    ruler.add_patterns([{"label": k, "pattern": n} for n, k in toy.TYPES.items() if k != "LOC"])
+    ruler.add_patterns([{"label": k, "pattern": n} for n, k in toy.TYPES.items() if k != "Loc"])
     trained.to_disk(tmp_path / "model")
     write_docbin(toy.gold_docs(trained, 10, patterns=toy.PATTERNS[8:9]), tmp_path / "test.spacy")
     table = relval(
@@ -61,7 +61,7 @@ def test_inspect_names_each_problem(relval, tmp_path):
     train = toy.gold_docs(nlp, 3)
     conflicting = train[0].copy()
     conflicting._.triplets = []
-    train += toy.gold_docs(nlp, 1, patterns=[("{PER} works. It is {ORG}.", [(0, "works_for", 1)])])
+    train += toy.gold_docs(nlp, 1, patterns=[("{Peop} works. It is {Org}.", [(0, "works_for", 1)])])
     write_docbin(train, tmp_path / "train.spacy")
     write_docbin([conflicting], tmp_path / "test.spacy")
     report = relval("inspect", tmp_path)

@@ -16,7 +16,7 @@ def facts(row):
 def test_a_folder_of_text_and_gzipped_jsonl(relval, pipeline_folder, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.txt").write_bytes("\ufeff😀 it rained.\r\nAda founded Acme.".encode())
-    rows = [ROW, {"text": "Ben works for Acme.", "mentions": [{"text": "Ben", "label": "PER"}]}]
+    rows = [ROW, {"text": "Ben works for Acme.", "mentions": [{"text": "Ben", "label": "Peop"}]}]
     (tmp_path / "in/b.jsonl.gz").write_bytes(
         gzip.compress("\n".join(map(json.dumps, rows)).encode())
     )
@@ -45,7 +45,7 @@ def test_a_pipeline_without_a_finder_needs_mentions(relval, trained, tmp_path):
     source = tmp_path / "in.jsonl"
     srsly.write_jsonl(source, [ROW])
     assert "can't find mentions" in relval("extract", tmp_path / "model", source, fails=True)
-    mentions = [{"text": "Ada", "label": "PER"}, {"start": 14, "end": 18, "label": "ORG"}]
+    mentions = [{"text": "Ada", "label": "Peop"}, {"start": 14, "end": 18, "label": "Org"}]
     srsly.write_jsonl(source, [{"text": "Ada works for Acme.", "mentions": mentions}])
     row = json.loads(relval("extract", tmp_path / "model", source, "-o", "-"))
     assert facts(row) == [("Ada", "works_for", "Acme")]
@@ -78,7 +78,7 @@ def test_a_text_past_the_limit_is_named_and_the_rest_written(
 def test_a_schema_and_any_finder(relval, entailment_model, tmp_path, with_schema):
     toy.with_ruler().to_disk(tmp_path / "finder")
     (tmp_path / "in.txt").write_text("Acme employs Ada. Ben likes Lumora.")
-    schema = [{"label": "works_for", "head_types": ["PER"], "tail_types": ["ORG"]}]
+    schema = [{"label": "works_for", "head_types": ["Peop"], "tail_types": ["Org"]}]
     srsly.write_json(tmp_path / "schema.json", schema)
     command = ["extract", tmp_path / "finder", tmp_path / "in.txt", "-o", "-"]
     if with_schema:
