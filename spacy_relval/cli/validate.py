@@ -29,4 +29,4 @@ def validate(
             raise RelvalError("--precision needs a calibrated --model, and no --threshold")
         validator.threshold = validator.saved.calibration.threshold_for(precision)
     rows = validator.rows(read_rows(input))
-    write_rows(tqdm(rows, unit="doc", disable=None if output else True), output)
+    write_rows(tqdm(rows, unit="doc", delay=2, disable=output is None), output)

@@ -41,7 +41,8 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         self._inventory: Inventory | None = None
         self._schema: Schema | None = None
         self.updates = 0
-        self._types_fit = False
+        self._types_fit: int | None = None
+        """Stands for the pipeline whose mention types have been checked."""
         # A saved pipeline's config may name a schema file that stayed behind; it has its own copy.
         if not isinstance(settings.schema, str | Path) or Path(settings.schema).exists():
             self.given_schema()
@@ -84,7 +85,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
                 )
         settings = replace(self.settings, **changes)
         self._check_type_map(settings.type_map)
-        self.settings, self._types_fit = settings, False
+        self.settings, self._types_fit = settings, None
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self.reader is not None:
@@ -106,10 +107,10 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             ]
         settings, known = self.settings, self.known_types()
         mentions = find_mentions(doc, settings.mentions)
-        if len(mentions) > 1 and not self._types_fit and self.needs_types():
-            if not any(map(self.type_of, mentions)) and not settings.type_map:
-                check_types(self, [m.label_ for m in mentions], known, settings.mentions)
-            self._types_fit = True
+        if len(mentions) > 1 and self._types_fit != id(doc.vocab) and self.needs_types():
+            if not any(map(self.type_of, mentions)):
+                check_types(self, [m.label_ for m in mentions], known, settings.type_map)
+            self._types_fit = id(doc.vocab)
         return mentions
 
     def needs_types(self) -> bool:

@@ -46,11 +46,20 @@ def mention_finders(nlp: Language, source: MentionSource) -> list[Any]:
     ]
 
 
+def may_find_mentions(nlp: Language, source: MentionSource) -> bool:
+    """A user's function or component need not say what it assigns, so it may."""
+    packages = {
+        getattr(pipe, "__module__", type(pipe).__module__).split(".")[0] for _, pipe in nlp.pipeline
+    }
+    custom = packages - {"spacy", "spacy_relval", "spacy_transformers"}
+    return bool(custom or mention_finders(nlp, source)) or not isinstance(source, str)
+
+
 def check_types(
-    component: Any, found: Sequence[str], known: Collection[str], source: MentionSource
+    component: Any, found: Sequence[str], known: Collection[str], type_map: Mapping[str, str]
 ) -> None:
-    """Raise for mentions of only unknown types, unless they are strays from a finder that also
-    has known ones."""
+    """Raise for mentions of only unknown types, unless they are strays from a pipeline that also
+    finds known ones."""
     # spaCy doesn't tell a sourced component which pipeline it has joined, so look for it.
     owners = [
         nlp
@@ -58,17 +67,13 @@ def check_types(
         if issubclass(type(nlp), Language) and any(p is component for _, p in nlp.components)
     ]
     for nlp in owners:
-        finders = mention_finders(nlp, source)
+        finders = mention_finders(nlp, "ents") + mention_finders(nlp, "spans")
         labels = {label for finder in finders for label in getattr(finder, "labels", ())}
-        if labels.issuperset(found) and labels.intersection(known):
+        if labels.issuperset(found) and labels.intersection([*known, *type_map]):
             return
-    raise unknown_types(component.name, found, known)
-
-
-def unknown_types(name: str, found: Iterable[str], known: Collection[str]) -> RelvalError:
     found, known = sorted(set(found)), sorted(known)
-    return RelvalError(
-        f"{name} knows the mention types {', '.join(known)}, but got only "
-        f"{', '.join(label or '(no type)' for label in found)}. Map them to its own: "
-        f"nlp.get_pipe({name!r}).configure(type_map={{{found[0]!r}: {known[0]!r}}})"
+    raise RelvalError(
+        f"{component.name} knows the mention types {', '.join(known)}, but got only "
+        f"{', '.join(label or '(no type)' for label in found)}. Map them to its own, with "
+        "configure(type_map={FOUND: KNOWN}) on the component or --type-map FOUND=KNOWN"
     )

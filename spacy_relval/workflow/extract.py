@@ -14,7 +14,13 @@ from ..errors import RelvalError
 from ..pipeline.classifier import RelationClassifier
 from ..pipeline.component import RelationPipe
 from ..pipeline.gold_run import pipes_of, relation_pipes
-from ..pipeline.mentions import MentionGetter, find_mentions, mention_finders, mention_getter
+from ..pipeline.mentions import (
+    MentionGetter,
+    find_mentions,
+    may_find_mentions,
+    mention_finders,
+    mention_getter,
+)
 from ..pipeline.validator import RelationValidator
 from ..triplets import span_json
 
@@ -57,7 +63,7 @@ class Extractor:
             validators[0].configure(propose=True)
         self.nlp = nlp
         finders = mention_finders(nlp, pipes[0].settings.mentions)
-        self.finds_mentions = bool(finders) or not isinstance(pipes[0].settings.mentions, str)
+        self.finds_mentions = may_find_mentions(nlp, pipes[0].settings.mentions)
         self.finder_names = [name for name, pipe in nlp.pipeline if pipe in finders]
         self.mention_source = pipes[0].settings.mentions
         decides = len(relation_pipes(nlp)) > len(pipes_of(nlp, RelationClassifier))

@@ -164,6 +164,7 @@ def test_untrained_says_what_to_do(encoder, name):
 
 
 def test_unknown_types_are_an_error_until_they_are_mapped(trained, tmp_path):
+    assert trained(TEXT)._.triplets
     app = toy.with_ruler({"Peop": "PERSON", "Org": "COMPANY", "Loc": "GPE"})
     pipe = app.add_pipe("relation_classifier", source=trained)
     with pytest.raises(RelvalError, match="got only COMPANY, GPE, PERSON.*type_map"):
