@@ -13,9 +13,8 @@ def main(claims: Path, schema: Path | None = None, model: str | None = None) -> 
     wrong = [row for row in rows if row["triplets"][0]["valid"] != row["meta"]["supported"]]
     for row in wrong:
         t = row["triplets"][0]
-        print(
-            f"{t['validity']:.2f} {t['head']['text']} {t['label']} {t['tail']['text']}: {row['text']}"
-        )
+        claim = " ".join((t["head"]["text"], t["label"], t["tail"]["text"]))
+        print(f"{t['validity']:.2f} {claim}: {row['text']}")
     print(f"{len(rows) - len(wrong)} of {len(rows)} right")
 
 

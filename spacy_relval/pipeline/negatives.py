@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from spacy.tokens import Span
 
 from ..triplets import PairKey
 from .candidates import Pair
@@ -48,6 +49,34 @@ class NegativeSampler:
         misfits = [pair for pair in untyped if pair.key not in fitting and pair.key not in gold]
         return chosen + [misfits[i] for i in self._draw([1] * len(misfits), UNTYPED_SHARE * count)]
 
+    def near_misses(self, related: Sequence[Pair], mentions: Sequence[Span]) -> list[Pair]:
+        """Related pairs with one mention as `ner` gets it wrong: cut short, run on or mistyped."""
+        real, types = {(m.start, m.end) for m in mentions}, self.inventory.types
+        misses = []
+        for i in self._draw([1] * len(related), self.settings.wrong_spans * len(related)):
+            pair, side = related[i], self._random.integers(2)
+            ends = [(pair.first, pair.types[0]), (pair.second, pair.types[1])]
+            (span, name), (other, _) = ends[side], ends[1 - side]
+            moves = [(0, -1), (0, -1), (1, 0), (1, 0), (0, -2), (2, 0), (0, 1), (-1, 0), (0, 2)]
+            variants = [
+                (span.doc[start:end], name)
+                for start, end in ((span.start + a, span.end + b) for a, b in moves)
+                if pair.context.start <= start < end <= pair.context.end
+                and (end <= other.start or start >= other.end)
+                and (start, end) not in real
+                and _letters(span.doc[start:end]) != _letters(span)
+            ]
+            variants += [(span, kind) for kind in types if kind != name]
+            fitting = []
+            for variant in variants:
+                ends[side] = variant
+                (first, one), (second, two) = ends
+                allowed = self.inventory.allowed(one, two)
+                if allowed.any():
+                    fitting.append(Pair(first, second, pair.context, (one, two), allowed))
+            misses += [fitting[j] for j in self._draw([1] * len(fitting), 1)]
+        return misses
+
     def options(self, pair: Pair, gold: np.ndarray) -> list[tuple[int, bool]]:
         """The true options of a pair, and a sample of false ones."""
         true = np.flatnonzero(gold & pair.allowed).tolist()
@@ -77,6 +106,10 @@ class NegativeSampler:
             return []
         shares = np.array(weights) / sum(weights)
         return self._random.choice(len(weights), size, replace=False, p=shares).tolist()
+
+
+def _letters(span: Span) -> str:
+    return "".join(filter(str.isalnum, span.text))
 
 
 def _identity(pair: Pair) -> int:

@@ -72,6 +72,7 @@ class ValidatorSettings(Settings):
     read_below: float = 1.0
     wrong_labels: int = 1
     wrong_mentions: float = 1.5
+    wrong_spans: float = 0.7
 
     CONFIGURABLE = (*Settings.CONFIGURABLE, "decision", "propose", "read_below")
 
@@ -84,3 +85,4 @@ class ValidatorSettings(Settings):
         check_number("read_below", self.read_below, 0, 1)
         check_number("wrong_labels", self.wrong_labels, 1, whole=True)
         check_number("wrong_mentions", self.wrong_mentions, 0)
+        check_number("wrong_spans", self.wrong_spans, 0, 1)

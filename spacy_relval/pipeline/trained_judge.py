@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..gold import marks_all_mentions
 from ..models.reader import Logits, probabilities
 from ..triplets import Triplet, offsets
 from .candidates import Pair
@@ -41,6 +42,10 @@ class TrainedJudge:
             drawn = sampler.pairs(typed, untyped, held)
             pairs += drawn
             gold += [held.get(pair.key, nothing) for pair in drawn]
+            if marks_all_mentions(doc):
+                misses = sampler.near_misses([p for p in typed if p.key in held], mentions)
+                pairs += misses
+                gold += [nothing] * len(misses)
         if not pairs:
             return 0.0
         hypotheses = [

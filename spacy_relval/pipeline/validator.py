@@ -236,6 +236,7 @@ def make_validator(
     wording: str,
     wrong_labels: int,
     wrong_mentions: float,
+    wrong_spans: float,
     sentence_window: int,
     max_distance: int,
     window: int,
