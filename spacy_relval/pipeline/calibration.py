@@ -11,6 +11,8 @@ from .claims import PROPOSER, sigmoid
 
 PRIOR_STRENGTH = 2.0
 """How firmly a fit on few examples is held to the plain mean of its signals."""
+F1_TIE = 0.003
+"""F1 scores this close are a tie, which the more precise threshold wins."""
 _THRESHOLDS = np.arange(0.3, 0.905, 0.01)
 _SMOOTHING = 0.05
 
@@ -51,7 +53,7 @@ class Calibration:
         precise = (kept @ right) / kept.sum(1) >= least_precision
         if precise.any():
             f1 = np.where(precise, f1, 0)
-        self.threshold = round(float(_THRESHOLDS[f1.argmax()]), 2)
+        self.threshold = round(float(_THRESHOLDS[f1 >= f1.max() - F1_TIE].max()), 2)
 
     def threshold_for(self, precision: float) -> float:
         """The lowest threshold whose development precision, less one standard error, is enough."""
