@@ -129,10 +129,12 @@ class TrainedJudge:
                 if not logits.read[i]:
                     claim.reason = TOO_FAR
                     continue
+                # Without the types it was trained on it is less sure, so those are fitted apart.
+                kind = "untyped_" if inventory.types and None in claim.types else ""
                 if self.has_label_head:
-                    claim.signals["labels"] = log_odds(rows[i, option])
+                    claim.signals[f"{kind}labels"] = log_odds(rows[i, option])
                 if self.has_words:
-                    claim.signals["hypothesis"] = worded[option]
+                    claim.signals[f"{kind}hypothesis"] = worded[option]
                 if NO_RELATION in worded:
                     claim.none = sigmoid(worded[NO_RELATION])
 

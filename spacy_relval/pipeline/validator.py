@@ -139,6 +139,10 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             raise RelvalError(f"{self.name} can't be calibrated: no proposal in the data is right")
         calibration = Calibration()
         calibration.fit_weights([claim.signals for claim, _ in weighed], truth)
+        if self._inventory and self._inventory.types:
+            untyped = [replace(claim, types=(None, None), signals={}) for claim, _ in weighed]
+            self.judge.weigh(untyped)
+            calibration.fit_weights([claim.signals for claim in untyped], truth)
 
         for claim, _ in weighed:
             if not self._must_read(claim):

@@ -144,6 +144,7 @@ def test_calibration_and_a_precision_are_saved(trained, tmp_path):
         "hypothesis+labels+proposer",
         "hypothesis+labels",
         "proposer",
+        "untyped_hypothesis+untyped_labels",
     }
 
 
