@@ -25,8 +25,12 @@ vars:
   max_steps: 0
   seed: 0
   gpu_id: -1
-  # More options for the paper workflow, such as "--epochs 2".
-  paper: ""
+  # The size of the paper workflow. 0 takes all sentences, and the recipe's learning rate.
+  runs: 5
+  validators: 5
+  epochs: 5
+  sentences: 0
+  learn_rate: 0
 
   # After --for, {name} stands for the name above.
   relval: "python -m spacy_relval --for '${vars.name}'"
@@ -102,4 +106,6 @@ commands:
     script:
       - >-
         ${vars.relval} paper corpus/{name} training/{name}/paper --output metrics/{name}-paper.json
-        --encoder '${vars.encoder}' --gpu-id ${vars.gpu_id} ${vars.paper}
+        --encoder '${vars.encoder}' --gpu-id ${vars.gpu_id} --runs ${vars.runs}
+        --validators ${vars.validators} --epochs ${vars.epochs} --sentences ${vars.sentences}
+        --learn-rate ${vars.learn_rate}

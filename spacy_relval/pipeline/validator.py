@@ -1,5 +1,6 @@
 """`relation_validator`: checks whether the text states the triplets on a Doc."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -136,7 +137,11 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         weighed = [(claim, reference) for claim, reference in weighed if not claim.reason]
         truth = [reference.states(claim.triplet) for claim, reference in weighed]
         if not any(truth):
-            raise RelvalError(f"{self.name} can't be calibrated: no proposal in the data is right")
+            warnings.warn(
+                f"{self.name} is not calibrated: no proposal in the development data is right",
+                stacklevel=2,
+            )
+            return
         calibration = Calibration()
         calibration.fit_weights([claim.signals for claim, _ in weighed], truth)
         if self._inventory and self._inventory.types:

@@ -73,8 +73,8 @@ def test_the_papers_experiment(project, encoder, tmp_path, both_directions):
             pairs = [(t.head, t.tail) for t in doc._.triplets] or [doc.ents]
             set_judged(doc, pairs + [pair[::-1] for pair in pairs] * both_directions)
         write_docbin(docs, tmp_path / "my project/corpus/toy" / f"{part}.spacy")
-    options = "--runs 3 --validators 2 --epochs 2 --learn-rate 0.0003"
-    tables = project("paper-experiment", corpus="toy", encoder=encoder, paper=options)
+    options = {"runs": 3, "validators": 2, "epochs": 2, "learn_rate": 0.0003}
+    tables = project("paper-experiment", corpus="toy", encoder=encoder, **options)
     results = srsly.read_json("metrics/toy-paper.json")
     assert results["score"] == ("macro-F1" if both_directions else "micro-F1")
     assert [len(results[key]["runs"]) for key in ("classifiers", "validators")] == [3, 2]
