@@ -45,24 +45,6 @@ def read_json(path: Path) -> Any:
             raise RelvalError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each line's place ("FILE, line N") and object, passing over blank lines."""
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip():
-                continue
-            where = f"{display_name(path)}, line {number}"
-            try:
-                row = json.loads(line)
-            except json.JSONDecodeError as error:
-                raise RelvalError(
-                    f"{where}: expected one JSON object a line, but this is not JSON ({error.msg})"
-                ) from None
-            if not isinstance(row, dict):
-                raise RelvalError(f"{where}: expected a JSON object, found {type(row).__name__}")
-            yield where, row
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a place to write a file or folder, which replaces `path` once the block succeeds."""
