@@ -5,6 +5,7 @@ description: >-
 
 vars:
   # starter, conll04, semeval, tacred, or the path of your own file or folder.
+  # For the distant and adapt workflows, raw text: gigaword, another name in assets, or a path.
   corpus: starter
   # Your own corpus's format (see `spacy-relval convert --help`), and its labels for "no relation".
   format: auto
@@ -32,12 +33,37 @@ vars:
   sentences: 0
   learn_rate: 0
 
+  # Distant supervision. Seeds are names or files, with commas between.
+  seeds: wordnet,haspartkb,attributes,parts
+  parser: en_core_web_sm
+  max_distance: 6
+  # The corpus's size in triplets for each label. 0 takes all.
+  per_label: 1500
+  # For the thesis's protocol: labels matched, split shuffle.
+  labels: stated
+  split: pairs
+  # validate lets the zero-shot validator discard labels.
+  check: no-validate
+  # Steps of Matching the Blanks, on the text's first so many words.
+  blanks: 0
+  blanks_words: 2000000
+  # The name of the corpus to adapt from. Empty: the one that the distant workflow trained on.
+  base: ""
+  # The F1 points that int8 weights may lose.
+  max_loss: 0.5
+
   # After --for, {name} stands for the name above.
   relval: "python -m spacy_relval --for '${vars.name}'"
   training: >-
     --preset '${vars.preset}' --encoder '${vars.encoder}'
     --validator-encoder '${vars.validator_encoder}' --schema '${vars.schema}' --lang ${vars.lang}
     --seed ${vars.seed} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
+  adapting: "python -m spacy_relval --for '${vars.name}' --from '${vars.base}'"
+  labelling: >-
+    '${vars.corpus}' corpus/{name} --assets '${vars.assets}' --seeds '${vars.seeds}'
+    --parser '${vars.parser}' --max-distance ${vars.max_distance} --per-label ${vars.per_label}
+    --labels ${vars.labels} --split ${vars.split} --${vars.check} --seed ${vars.seed}
+    --gpu-id ${vars.gpu_id}
 
 directories: [assets, corpus, training, metrics, packages]
 
@@ -59,9 +85,19 @@ assets:
     checksum: 3f25573428c0332cb64b367a275ab0c7
     description: FewRel 1.0 validation data (Han et al., MIT), for the zero-shot benchmark
     extra: true
+  - dest: "${vars.assets}/seeds/hasPartKB.jsonl.bz2"
+    url: https://raw.githubusercontent.com/tetherless-world/mowgli-etl/28c19eba41e03e053ae4addff56a313d926e18d7/data/has_part/extracted/hasPartKB.jsonl.bz2
+    checksum: 0f91dbe43cdca769a166bed002fdb3d2
+    description: hasPartKB (AllenAI), seeds for PartOf
+  - dest: "${vars.assets}/seeds/WNdb-3.0.tar.gz"
+    url: https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz
+    description: WordNet 3.0 (Princeton University), seeds for Hypernymy and PartOf
 
 workflows:
   all: [convert, train, assemble, evaluate, package]
+  fast: [optimize, package-optimized]
+  distant: [pretrain, label, train-distant, assemble, evaluate, compare, package]
+  adapt: [label-domain, train-adapted, evaluate, compare-adapted, package]
   paper: [convert, paper-experiment]
 
 commands:
@@ -100,6 +136,63 @@ commands:
     help: Put the pipeline's wheel and spacy-relval's in packages/
     script:
       - "${vars.relval} package training/{name}/pipeline packages"
+
+  - name: optimize
+    help: Export the pipeline to ONNX Runtime with int8 weights, as training/NAME/optimized
+    script:
+      - >-
+        ${vars.relval} optimize training/{name}/pipeline training/{name}/optimized
+        --dev corpus/{name}/dev.spacy --max-loss ${vars.max_loss}
+
+  - name: package-optimized
+    help: Put the optimised pipeline's wheel and spacy-relval's in packages/
+    script:
+      - "${vars.relval} package training/{name}/optimized packages"
+
+  - name: pretrain
+    help: Pretrain the encoder by Matching the Blanks, if vars.blanks asks for steps
+    script:
+      - >-
+        ${vars.relval} pretrain '${vars.corpus}' training/{name}/blanks --assets '${vars.assets}'
+        --steps ${vars.blanks} --words ${vars.blanks_words} --encoder '${vars.encoder}'
+        --parser '${vars.parser}' --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+
+  - name: label
+    help: Label raw text with the seeds, into corpus/NAME/{train,dev,test}.spacy
+    script:
+      - "${vars.relval} distant ${vars.labelling}"
+
+  - name: train-distant
+    help: Train the classifier and the validator on the labelled text
+    script:
+      - "${vars.relval} train corpus/{name} training/{name} ${vars.training} --blanks ${vars.blanks}"
+
+  - name: compare
+    help: Score each relation, with and without blanks, and plot the epochs
+    script:
+      - >-
+        ${vars.relval} compare training/{name} corpus/{name}/test.spacy
+        --output metrics/{name}-relations.json --gpu-id ${vars.gpu_id}
+
+  - name: label-domain
+    help: Label the domain's text, keeping to the split of the corpus to adapt from
+    script:
+      - "${vars.adapting} distant ${vars.labelling} --after corpus/{base}"
+
+  - name: train-adapted
+    help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline
+    script:
+      - >-
+        ${vars.adapting} adapt training/{base}/pipeline corpus/{name} training/{name}
+        --earlier corpus/{base} --configs configs --preset '${vars.preset}' --seed ${vars.seed}
+        --precision ${vars.precision} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
+
+  - name: compare-adapted
+    help: Score each relation before and after adaptation, and plot the epochs
+    script:
+      - >-
+        ${vars.adapting} compare training/{name} corpus/{name}/test.spacy --before training/{base}
+        --output metrics/{name}-relations.json --gpu-id ${vars.gpu_id}
 
   - name: paper-experiment
     help: Repeat the experiment of Moreno et al. (2021) on semeval or tacred

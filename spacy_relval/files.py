@@ -1,5 +1,6 @@
 """Reading text, and writing outputs so that a failure leaves the earlier ones whole."""
 
+import bz2
 import gzip
 import io
 import json
@@ -15,6 +16,7 @@ from typing import IO, Any
 from .errors import RelvalError
 
 STDIN = Path("-")
+_OPENERS = {".gz": gzip.open, ".bz2": bz2.open}
 
 
 def display_name(path: Path) -> str:
@@ -22,19 +24,20 @@ def display_name(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    """Open UTF-8 text: a file, a `.gz` file, or `-` for standard input."""
+def open_text(path: Path, newline: str | None = None, errors: str = "strict") -> Iterator[IO[str]]:
+    """Open UTF-8 text: a file, a `.gz` or `.bz2` file, or `-` for standard input."""
     try:
         if path == STDIN:
-            yield io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline=newline)
+            yield io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors, newline)
         else:
-            opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-            with opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
+            opener: Any = _OPENERS.get(path.suffix.lower(), open)
+            with opener(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline) as stream:
                 yield stream
     except UnicodeDecodeError:
         raise RelvalError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise RelvalError(f"{path}: broken or cut-off gzip file ({error})") from None
+        kind = "bzip2" if path.suffix.lower() == ".bz2" else "gzip"
+        raise RelvalError(f"{path}: broken or cut-off {kind} file ({error})") from None
 
 
 def read_json(path: Path) -> Any:

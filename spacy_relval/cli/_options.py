@@ -9,14 +9,27 @@ from typing import Any
 
 import typer
 
+from ..errors import RelvalError
 from ..files import STDIN, replacing
 from ..scoring.tables import as_text, printable
+from ..sharding.shards import Cluster
 
 MODEL = typer.Argument(help="An installed pipeline's name, or a pipeline's folder.")
 GPU_ID = typer.Option(-1, help="The GPU to use; -1 is the CPU.")
 THRESHOLD = typer.Option(None, help="The validity from which a triplet is valid.")
 PRECISION = typer.Option(None, help="Take the threshold that gave this on development data.")
 OUTPUT = typer.Option(None, "--output", "-o", help="JSONL file, or -. Without it: a table.")
+TEXT = typer.Argument(help="A .txt, JSONL or Gigaword file, a folder of them, or -.")
+ASSETS = typer.Option(None, help="A project's folder in which to look names up.")
+RAY = typer.Option(False, "--ray", help="Share the work out on Ray, started on this machine.")
+RAY_ADDRESS = typer.Option(None, help="Use the running cluster at this address, or auto.")
+WORKERS = typer.Option(0, min=0, help="Ray's workers; 0: one for each CPU, or each GPU.")
+
+
+def cluster(ray: bool, address: str | None, workers: int, gpu_id: int) -> Cluster | None:
+    if workers and not (ray or address):
+        raise RelvalError("--workers needs --ray or --ray-address")
+    return Cluster(address, workers, gpu_id >= 0) if ray or address else None
 
 
 def write_rows(rows: Iterable[dict[str, Any]], output: Path | None) -> None:

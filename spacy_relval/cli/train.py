@@ -1,9 +1,19 @@
+import shutil
 from pathlib import Path
 
 import typer
 
 from ..errors import check_choice
-from ..workflow.train import COMPONENTS, find_config, train_component
+from ..workflow.train import (
+    BLANKS,
+    COMPONENTS,
+    WITHOUT_BLANKS,
+    corpus_settings,
+    find_config,
+    fit_preset,
+    take_mention_finder,
+    train_component,
+)
 from ._options import GPU_ID
 
 
@@ -17,6 +27,9 @@ def train(
     validator_encoder: str = typer.Option("", help="The validator's, if it differs."),
     schema: str = typer.Option("", help="JSON or YAML file with templates and types."),
     lang: str = typer.Option("en", help="spaCy's language code."),
+    blanks: int = typer.Option(
+        0, help="If not 0: start from OUTPUT/blanks, and train a classifier without, to compare."
+    ),
     seed: int = typer.Option(0),
     max_steps: int = typer.Option(0, min=0, help="0 fits the steps to the corpus."),
     gpu_id: int = GPU_ID,
@@ -24,15 +37,26 @@ def train(
     """Run `spacy train` for each component, with settings fitted to the corpus."""
     for component in only:
         check_choice("--only", component, COMPONENTS)
-    for component in only or COMPONENTS:
-        overrides: dict[str, str | int] = {"nlp.lang": lang, "system.seed": seed}
+    preset, has_finder = fit_preset(preset, corpus), take_mention_finder(corpus, output)
+    pretrained = str(output / BLANKS) if blanks else ""
+    jobs = [
+        (each, output / each, (each == "validator" and validator_encoder) or pretrained or encoder)
+        for each in only or COMPONENTS
+        if each != "ner" or not has_finder
+    ]
+    if not blanks:
+        shutil.rmtree(output / WITHOUT_BLANKS, ignore_errors=True)
+    elif "classifier" in (only or COMPONENTS):
+        jobs.append(("classifier", output / WITHOUT_BLANKS, encoder))
+    for component, folder, start in jobs:
+        overrides = {"nlp.lang": lang, "system.seed": seed, **corpus_settings(corpus, component)}
         if schema and component != "ner":
             overrides[f"components.relation_{component}.schema"] = schema
         train_component(
             find_config(configs, preset, component),
             corpus,
-            output / component,
-            encoder=(component == "validator" and validator_encoder) or encoder,
+            folder,
+            encoder=start,
             max_steps=max_steps,
             gpu_id=gpu_id,
             overrides=overrides,

@@ -76,8 +76,10 @@ def _tell(message: str) -> None:
 
 
 def _lines(path: Path) -> Iterator[str]:
+    # Gigaword is nominally ASCII, but has stray bytes, each of which becomes U+FFFD.
+    errors = "replace" if _GIGAWORD_NAME.fullmatch(path.name) else "strict"
     try:
-        with open_text(path, newline="") as stream:
+        with open_text(path, newline="", errors=errors) as stream:
             yield from stream
     except OSError as error:
         raise RelvalError(f"{display_name(path)}: {error.strerror}") from None

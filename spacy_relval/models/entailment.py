@@ -47,7 +47,7 @@ class EntailmentModel:
         return cls(model, wordpieces, "The saved model")
 
     def to_files(self) -> pretrained.Files:
-        return pretrained.to_files(self.model, self.wordpieces, self.model)
+        return pretrained.to_files(self.model.config, self.wordpieces, self.model)
 
     def log_odds(self, questions: Sequence[Question]) -> list[float | None]:
         """Of entailment against the other classes; None for a question too long to read."""
@@ -62,7 +62,9 @@ class EntailmentModel:
     def _input(self, premise: Pieces, question: Question) -> tuple[tuple, tuple] | None:
         wp = self.wordpieces
         second = (*wp.joining, *wp.split(question.hypothesis).ids, *wp.ending)
-        room = pretrained.input_limit(self.model) - len(wp.opening + wp.closing) - len(second)
+        room = (
+            pretrained.input_limit(self.model.config) - len(wp.opening + wp.closing) - len(second)
+        )
         start, end = premise.covering(question.start, question.end)
         if end - start > room:
             return None
@@ -76,7 +78,7 @@ class EntailmentModel:
             "input_ids": padded([[*a, *b] for a, b in batch], self.device, padding),
             "attention_mask": (segments >= 0).long(),
         }
-        if pretrained.has_segments(self.model):
+        if pretrained.has_segments(self.model.config):
             inputs["token_type_ids"] = segments.clamp(min=0)
         with torch.inference_mode():
             logits = self.model(**inputs).logits

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batching import padded
+from .precision import autocast
 from .pretrained import has_segments
 from .windows import SYMBOLS, Window
 
@@ -15,12 +16,32 @@ _DISTANCE_WIDTH = 32
 _SLOTS_AT_ONCE = 2048
 
 
+def encoder_inputs(windows: Sequence[Window], first_position: int | None) -> dict[str, np.ndarray]:
+    """With `first_position`, hypotheses are packed: each sees the text and itself, at the
+    positions it would have alone, and the text sees none of them."""
+    ids, roles, types, blocks, positions = np.zeros(
+        (5, len(windows), max(map(len, windows))), np.int64
+    )
+    blocks -= 1
+    for row, window in enumerate(windows):
+        end = size = len(window.ids)
+        ids[row, :end], roles[row, :end], types[row, :end] = window.ids, window.roles, window.types
+        blocks[row, :end], positions[row, :end] = 0, np.arange(end)
+        for number, (_, _, block) in enumerate(window.hypotheses, 1):
+            place = slice(end, end := end + len(block))
+            ids[row, place], blocks[row, place] = block, number
+            positions[row, place] = np.arange(size, size + len(block))
+    inputs = {"ids": ids, "roles": roles, "types": types, "blocks": blocks}
+    return inputs if first_position is None else inputs | {"positions": positions + first_position}
+
+
 class MarkedEncoder(nn.Module):
     """Windows to one vector a wordpiece."""
 
     def __init__(self, transformer: Any, n_types: int) -> None:
         super().__init__()
-        self.transformer = transformer
+        self.transformer, self.config = transformer, transformer.config
+        self.mixed_precision = True
         words = transformer.get_input_embeddings().weight
         self.roles = nn.Embedding(len(SYMBOLS) + 1, words.shape[1], padding_idx=0)
         self.types = nn.Embedding(n_types + 1, words.shape[1], padding_idx=0)
@@ -29,32 +50,32 @@ class MarkedEncoder(nn.Module):
                 table.weight *= 0.5 * words[:2000].std()
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
-        """With `first_position`, hypotheses are packed: each sees the text and itself, at the
-        positions it would have alone, and the text sees none of them."""
         device = self.roles.weight.device
-        ids, blocks, positions = [], [], []
-        for window in windows:
-            ids.append(list(window.ids))
-            blocks.append([0] * len(window.ids))
-            positions.append(list(range(len(window.ids))))
-            for number, (_, _, block) in enumerate(window.hypotheses, 1):
-                ids[-1] += block
-                blocks[-1] += [number] * len(block)
-                positions[-1] += range(len(window.ids), len(window.ids) + len(block))
-        block_ids = padded(blocks, device, -1)
-        vectors = self.transformer.get_input_embeddings()(padded(ids, device))
-        roles = padded([window.roles for window in windows], device)
-        marks = self.roles(roles) + self.types(padded([w.types for w in windows], device))
-        vectors = vectors + nn.functional.pad(marks, (0, 0, 0, vectors.shape[1] - roles.shape[1]))
+        inputs = encoder_inputs(windows, first_position)
+        with autocast(device, self.mixed_precision):
+            return self.encode(*(torch.from_numpy(x).to(device) for x in inputs.values())).float()
 
-        inputs = {"inputs_embeds": vectors, "attention_mask": (block_ids >= 0).long()}
-        if has_segments(self.transformer):
-            inputs["token_type_ids"] = (block_ids > 0).long()
-        if first_position is not None:
-            keys, queries = block_ids[:, None, None, :], block_ids[:, None, :, None]
+    def encode(
+        self,
+        ids: Tensor,
+        roles: Tensor,
+        types: Tensor,
+        blocks: Tensor,
+        positions: Tensor | None = None,
+    ) -> Tensor:
+        """`blocks` is 0 for the text, n for its nth hypothesis, and -1 for padding."""
+        words = self.transformer.get_input_embeddings()(ids)
+        inputs = {
+            "inputs_embeds": words + self.roles(roles) + self.types(types),
+            "attention_mask": (blocks >= 0).long(),
+        }
+        if has_segments(self.config):
+            inputs["token_type_ids"] = (blocks > 0).long()
+        if positions is not None:
+            keys, queries = blocks[:, None, None, :], blocks[:, None, :, None]
             hidden = (keys != 0) & (keys != queries)
-            inputs["attention_mask"] = hidden * torch.finfo(torch.float32).min
-            inputs["position_ids"] = padded(positions, device) + first_position
+            inputs["attention_mask"] = hidden * torch.finfo(torch.bfloat16).min
+            inputs["position_ids"] = positions
         return self.transformer(**inputs).last_hidden_state
 
     def packing_position(self, text: list[int], hypothesis: list[int]) -> int | None:
@@ -64,6 +85,13 @@ class MarkedEncoder(nn.Module):
         one = Window(text, blank, blank, [], [(0, 0, hypothesis)])
         two = Window(text, blank, blank, [], [(0, 0, hypothesis[::-1]), (0, 1, hypothesis)])
         self.eval()
+        mixed_precision, self.mixed_precision = self.mixed_precision, False
+        try:
+            return self._exact_position(alone, one, two)
+        finally:
+            self.mixed_precision = mixed_precision
+
+    def _exact_position(self, alone: Window, one: Window, two: Window) -> int | None:
         with torch.no_grad():
             expected = self([alone])[0]
             for position in (0, 2):
@@ -71,7 +99,7 @@ class MarkedEncoder(nn.Module):
                     first, second = self([one], position)[0], self([two], position)[0]
                 except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
                     return None
-                same_text = torch.allclose(second[: len(text)], expected, atol=1e-4)
+                same_text = torch.allclose(second[: len(alone)], expected, atol=1e-4)
                 if same_text and torch.allclose(first[-1], second[-1], atol=1e-4):
                     return position
         return None
@@ -121,14 +149,23 @@ class LabelHead(nn.Module):
 
 
 class PairNetwork(nn.Module):
-    def __init__(self, transformer: Any, n_labels: int, n_types: int, pooling: str) -> None:
+    def __init__(self, encoder: Any, n_labels: int, pooling: str) -> None:
+        """`encoder` is a `MarkedEncoder`, or its export to ONNX."""
         super().__init__()
-        width = transformer.config.hidden_size
-        self.encoder = MarkedEncoder(transformer, n_types)
+        width = encoder.config.hidden_size
+        self.encoder = encoder
         self.label_head = LabelHead(width, n_labels, pooling)
         self.hypothesis_head = nn.Sequential(
             nn.Dropout(), nn.Linear(width, width), nn.GELU(), nn.Linear(width, 1)
         )
+
+    def take_weights(self, old: "PairNetwork") -> None:
+        """From a network with fewer labels and mention types. Theirs come first in this one."""
+        own = self.state_dict()
+        for name, weights in old.state_dict().items():
+            halves = 2 if self.label_head.pooling == "cls" and name.startswith("label_head") else 1
+            for target, source in zip(own[name].chunk(halves), weights.chunk(halves), strict=True):
+                target[: len(source)] = source
 
     def freeze(self, layers: int, word_embeddings: bool) -> None:
         """With frozen layers, all below them is frozen too, so no gradient has to pass them."""
@@ -138,10 +175,3 @@ class PairNetwork(nn.Module):
             self.encoder.requires_grad_(False)
             stack = next(m for m in transformer.modules() if isinstance(m, nn.ModuleList))
             stack[layers:].requires_grad_(True)
-
-    def set_dropout(self, rate: float) -> None:
-        """Attention weights get none: on a CPU it would switch off the fused attention kernel."""
-        for name, module in self.named_modules():
-            if isinstance(module, nn.Dropout):
-                attention = name.endswith(("self.dropout", "attention.dropout", "attn.dropout"))
-                module.p = 0.0 if attention else rate

@@ -56,18 +56,23 @@ def download(name: str, kind: str = "AutoModel") -> tuple[Any, Wordpieces]:
         model = getattr(transformers, kind).from_pretrained(
             name, dtype=torch.float32, trust_remote_code=False
         )
+    return model, Wordpieces(download_tokenizer(name).backend_tokenizer.to_str())
+
+
+def download_tokenizer(name: str) -> Any:
+    with loading(name) as transformers:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise RelvalError(f"{name!r} has no fast tokenizer, which character offsets need")
-    return model, Wordpieces(tokenizer.backend_tokenizer.to_str())
+    return tokenizer
 
 
-def to_files(model: Any, wordpieces: Wordpieces, weights: torch.nn.Module) -> Files:
-    """`weights` is `model`, or a module around it."""
-    config = {k: v for k, v in model.config.to_dict().items() if k != "_name_or_path"}
+def to_files(config: Any, wordpieces: Wordpieces, weights: torch.nn.Module) -> Files:
+    """`weights` is the model that `config` describes, or a module around it."""
+    settings = {k: v for k, v in config.to_dict().items() if k != "_name_or_path"}
     state = {k: v.detach().cpu().contiguous().clone() for k, v in weights.state_dict().items()}
     return {
-        "config.json": json.dumps(config, indent=1).encode(),
+        "config.json": json.dumps(settings, indent=1).encode(),
         "tokenizer.json": wordpieces.definition.encode(),
         "model.safetensors": safetensors.torch.save(state),
     }
@@ -91,11 +96,19 @@ def load_weights(module: torch.nn.Module, files: Mapping[str, bytes]) -> None:
     module.load_state_dict(safetensors.torch.load(files["model.safetensors"]))
 
 
-def input_limit(model: Any) -> int:
+def input_limit(config: Any) -> int:
     """The most wordpieces in one pass. RoBERTa's positions start at 2."""
-    positions = getattr(model.config, "max_position_embeddings", None) or LONGEST_INPUT
+    positions = getattr(config, "max_position_embeddings", None) or LONGEST_INPUT
     return min(positions - 2, LONGEST_INPUT)
 
 
-def has_segments(model: Any) -> bool:
-    return getattr(model.config, "type_vocab_size", 0) > 1
+def has_segments(config: Any) -> bool:
+    return getattr(config, "type_vocab_size", 0) > 1
+
+
+def set_dropout(network: torch.nn.Module, rate: float) -> None:
+    """Attention weights get none: on a CPU it would switch off the fused attention kernel."""
+    for name, module in network.named_modules():
+        if isinstance(module, torch.nn.Dropout):
+            attention = name.endswith(("self.dropout", "attention.dropout", "attn.dropout"))
+            module.p = 0.0 if attention else rate

@@ -13,8 +13,9 @@ from torch import Tensor
 from ..errors import RelvalError
 from . import pretrained
 from .batching import by_length
-from .network import PairNetwork
+from .network import MarkedEncoder, PairNetwork
 from .passages import Passage
+from .statements import load_markers, statement_vectors
 from .windows import BACKWARD, BOTH, Cutter, Window
 from .wordpieces import Wordpieces
 
@@ -62,17 +63,21 @@ def probabilities(logits: np.ndarray, allowed: np.ndarray, groups: int) -> np.nd
 
 
 class PairReader:
-    def __init__(self, transformer: Any, wordpieces: Wordpieces, shape: Architecture) -> None:
+    def __init__(self, encoder: Any, wordpieces: Wordpieces, shape: Architecture) -> None:
         self.shape = shape
         self.wordpieces = wordpieces
-        self.network = PairNetwork(transformer, shape.n_labels, shape.n_types, shape.pooling)
+        self.network = PairNetwork(encoder, shape.n_labels, shape.pooling)
         self.device = get_torch_default_device()
         self.network.to(self.device)
         self._optimizer: torch.optim.Optimizer | None = None
 
     @classmethod
-    def from_pretrained(cls, name: str, shape: Architecture) -> "PairReader":
-        reader = cls(*pretrained.download(name), shape)
+    def from_pretrained(cls, name: str, shape: Architecture, to_train: bool = True) -> "PairReader":
+        transformer, wordpieces = pretrained.download(name)
+        encoder = MarkedEncoder(transformer, shape.n_types)
+        if not load_markers(encoder, name) and not to_train:
+            encoder.roles.weight.data.zero_()  # random ones that are never trained are only noise
+        reader = cls(encoder, wordpieces, shape)
         if shape.hypotheses in ("auto", "packed"):
             wp = reader.wordpieces
             text = [*wp.opening, *wp.split("a text to read").ids, *wp.closing]
@@ -86,6 +91,14 @@ class PairReader:
                 )
             mode = "separate" if position is None else "packed"
             reader.shape = replace(shape, hypotheses=mode, first_position=position)
+        return reader
+
+    def extended(self, n_labels: int, n_types: int) -> "PairReader":
+        """With room for more labels and mention types. It takes over this reader's encoder."""
+        encoder = MarkedEncoder(self.network.encoder.transformer, n_types)
+        shape = replace(self.shape, n_labels=n_labels, n_types=n_types)
+        reader = PairReader(encoder, self.wordpieces, shape)
+        reader.network.take_weights(self.network)
         return reader
 
     @property
@@ -102,6 +115,19 @@ class PairReader:
                 self._record(result, batch, *self._forward(batch))
         return result
 
+    def vectors(self, passages: Sequence[Passage], window: int) -> np.ndarray:
+        """Each query's statement vector, forward and backward; zeros where it isn't read."""
+        n_queries = sum(len(passage.queries) for passage in passages)
+        result = np.zeros((n_queries, 2, 2 * self.network.encoder.config.hidden_size), np.float32)
+        windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
+        self.network.eval()
+        with torch.inference_mode():
+            for batch in by_length(windows, len):
+                places = [(w.slots[0].row, int(w.slots[0].sides == BACKWARD)) for w in batch]
+                vectors = statement_vectors(self.network.encoder(batch), batch)
+                result[tuple(zip(*places, strict=True))] = vectors.cpu().numpy()
+        return result
+
     def learn(
         self, passages: Sequence[Passage], targets: Targets, window: int, dropout: float
     ) -> tuple[float, Logits]:
@@ -110,7 +136,7 @@ class PairReader:
         queries = [query for passage in passages for query in passage.queries]
         units = self._cutter(window).cut(passages)
         self.network.train()
-        self.network.set_dropout(dropout)
+        pretrained.set_dropout(self.network, dropout)
         total = 0.0
         for batch in by_length(units, lambda unit: max(map(len, unit)), rows=len):
             windows = [w for unit in batch for w in unit]
@@ -146,18 +172,19 @@ class PairReader:
         self._optimizer.zero_grad()
 
     def to_files(self) -> pretrained.Files:
-        files = pretrained.to_files(self.network.encoder.transformer, self.wordpieces, self.network)
+        files = pretrained.to_files(self.network.encoder.config, self.wordpieces, self.network)
         return {**files, "architecture.json": json.dumps(asdict(self.shape)).encode()}
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "PairReader":
         shape = Architecture(**json.loads(files["architecture.json"]))
-        reader = cls(*pretrained.from_files(files), shape)
+        transformer, wordpieces = pretrained.from_files(files)
+        reader = cls(MarkedEncoder(transformer, shape.n_types), wordpieces, shape)
         pretrained.load_weights(reader.network, files)
         return reader
 
     def _cutter(self, window: int) -> Cutter:
-        limit = pretrained.input_limit(self.network.encoder.transformer)
+        limit = pretrained.input_limit(self.network.encoder.config)
         packed = self.shape.first_position is not None
         return Cutter(self.wordpieces, self.shape.reading, packed, window, limit)
 

@@ -1,32 +1,82 @@
 """`relation_classifier`: proposes triplets between a Doc's mentions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
-from ..models.reader import probabilities
+from ..errors import RelvalError
+from ..models.reader import Architecture, Logits, PairReader, probabilities
 from ..votes import PROPOSAL, Vote
 from .candidates import Pair
 from .component import RelationPipe
 from .dollars import protect_config
+from .few_shot import Examples, both_ways
 from .results import set_proposals
 from .scorer import gold_runs, score_weights, spacy_scores
-from .settings import Settings
+from .settings import ClassifierSettings
 
 RUNNER_UP = 0.02
 """An answer with at least this probability is kept for the validator to weigh."""
 
 
-class RelationClassifier(RelationPipe[Settings]):
+class RelationClassifier(RelationPipe[ClassifierSettings]):
+    def __init__(self, vocab: Vocab, name: str, settings: ClassifierSettings) -> None:
+        if settings.few_shot:
+            settings = replace(settings, reading="ordered_pair", markers="plain")
+        super().__init__(vocab, name, settings)
+        self._examples: Examples | None = None
+
     def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start_from: str | None = None,
+        start_name: str | None = None,
     ) -> None:
-        self._initialize(self._gold_docs(get_examples))
+        """`start_from` is a saved pipeline, whose component `start_name` it goes on from."""
+        docs = self._gold_docs(get_examples)
+        if self.settings.few_shot:
+            self.set_examples(docs)
+        else:
+            self._initialize(docs, self._saved_twin(start_from, start_name))
+
+    def set_examples(self, docs: Iterable[Doc]) -> None:
+        """Few-shot only: label pairs by these gold Docs from now on, with no training."""
+        if not self.settings.few_shot:
+            raise RelvalError(f"Examples need config={{'few_shot': True}} on {self.name}")
+        docs = list(docs)
+        self._initialize(docs)
+        self.updates = 1
+        pairs, gold = [], []
+        for doc in docs:
+            held = self.inventory.gold(doc)
+            for pair in self.candidates(doc, self.gold_mentions(doc), doc, typed=False)[0]:
+                pairs.append(both_ways(pair) if pair.key in held else pair)
+                gold.append(held.get(pair.key, np.zeros_like(pair.allowed)))
+        self._examples = Examples.from_pairs(pairs, gold, self._vectors(pairs), self.inventory)
+
+    def _new_reader(self, shape: Architecture) -> PairReader:
+        return PairReader.from_pretrained(self.settings.encoder, shape, not self.settings.few_shot)
+
+    def _vectors(self, pairs: Sequence[Pair]) -> np.ndarray:
+        passages, rows = self._passages(pairs, (), ())
+        return self._trained_reader().vectors(passages, self.settings.window)[rows]
+
+    def _logits(self, pairs: Sequence[Pair], mentions: Sequence[Span]) -> Logits:
+        if self._examples is None:
+            return self.read(pairs, mentions)
+        vectors = self._vectors(pairs)
+        labels = self._examples.logits(vectors, len(self.labels))
+        logits = Logits(labels, [np.zeros(0)] * len(pairs), vectors.any((1, 2)))
+        return self._in_order(logits, np.arange(len(pairs)))
 
     def update(
         self,
@@ -39,6 +89,8 @@ class RelationClassifier(RelationPipe[Settings]):
         validate_examples(examples, "RelationClassifier.update")
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
+        if self.settings.few_shot:
+            return losses
         nothing = np.zeros(self.inventory.size, dtype=bool)
         pairs, mentions, gold = [], [], []
         for example in examples:
@@ -69,7 +121,7 @@ class RelationClassifier(RelationPipe[Settings]):
             owners += [i] * len(found)
         votes: list[list[Vote]] = [[] for _ in docs]
         if pairs:
-            logits = self.read(pairs, mentions)
+            logits = self._logits(pairs, mentions)
             allowed = np.array([pair.allowed for pair in pairs])
             rows = probabilities(logits.labels, allowed, self.inventory.groups)
             for owner, pair, row, read in zip(owners, pairs, rows, logits.read, strict=True):
@@ -102,10 +154,23 @@ class RelationClassifier(RelationPipe[Settings]):
             options += self.inventory.vote_options(option, score, bool(i == best[group] and enough))
         return Vote(pair.first, pair.second, self.name, PROPOSAL, float(none.prod()), (*options,))
 
+    def _untrained(self) -> RelvalError:
+        if self.settings.few_shot:
+            return RelvalError(f"{self.name} has no examples yet: call its set_examples(docs)")
+        return super()._untrained()
+
+    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        state, files = super()._save()
+        return state, files | (self._examples.to_files() if self._examples else {})
+
+    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
+        super()._load(state, files)
+        self._examples = Examples.from_files(files)
+
 
 @Language.factory(
     "relation_classifier",
-    default_config=Settings.defaults(),
+    default_config=ClassifierSettings.defaults(),
     assigns=["doc._.triplets"],
     default_score_weights=score_weights("rel"),
 )
@@ -127,7 +192,9 @@ def make_classifier(
     freeze_embeddings: bool,
     frozen_layers: int,
     max_learn_rate: float,
+    mixed_precision: bool,
+    few_shot: bool,
 ) -> RelationClassifier:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
     protect_config(nlp, schema)
-    return RelationClassifier(nlp.vocab, name, Settings(**settings))
+    return RelationClassifier(nlp.vocab, name, ClassifierSettings(**settings))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import spacy
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
@@ -29,6 +30,8 @@ from .sentences import Sentences
 from .settings import Settings
 
 S = TypeVar("S", bound=Settings)
+_INHERITED = ("encoder", "reading", "markers", "pooling")
+"""The settings that a trained network is bound to."""
 
 
 class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
@@ -86,6 +89,8 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         settings = replace(self.settings, **changes)
         self._check_type_map(settings.type_map)
         self.settings, self._types_fit = settings, None
+        if self.reader is not None:
+            self._set_reader(self.reader)
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self.reader is not None:
@@ -170,7 +175,8 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         return [example.reference for example in get_examples()]
 
-    def _initialize(self, docs: Sequence[Doc], hypotheses: str = "none") -> None:
+    def _initialize(self, docs: Sequence[Doc], start: "RelationPipe | None" = None) -> None:
+        """Infer the labels and types, and make a network: a new one, or `start`'s with room."""
         settings = self.settings
         if not any(doc._.triplets for doc in docs):
             raise RelvalError(
@@ -180,21 +186,38 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             )
         corpus = [(doc, self.gold_mentions(doc)) for doc in docs]
         inventory = infer_inventory(corpus, self.given_schema() or Schema(), settings.exclusive)
+        if start is not None:
+            labels = {triplet.label for doc in docs for triplet in doc._.triplets}
+            inventory = start.inventory.extended(inventory, labels)
+            self.settings = replace(settings, **{k: getattr(start.settings, k) for k in _INHERITED})
         self._inventory = inventory
         self._check_type_map(settings.type_map)
         self._count_unreachable(corpus)
-        shape = Architecture(
-            len(inventory.labels),
-            len(inventory.types),
-            settings.reading,
-            settings.pooling,
-            hypotheses,
-        )
-        self._set_reader(PairReader.from_pretrained(settings.encoder, shape))
+        sizes = len(inventory.labels), len(inventory.types)
+        if start is None:
+            self._set_reader(
+                self._new_reader(Architecture(*sizes, settings.reading, settings.pooling))
+            )
+        else:
+            self._set_reader(start._trained_reader().extended(*sizes))
         self.updates = 0
+
+    def _new_reader(self, shape: Architecture) -> PairReader:
+        return PairReader.from_pretrained(self.settings.encoder, shape)
+
+    def _saved_twin(self, pipeline: str | None, name: str | None) -> "RelationPipe | None":
+        """The trained component of a saved pipeline that training is to start from."""
+        if pipeline is None:
+            return None
+        pipes = dict(spacy.load(pipeline).components)
+        if type(pipe := pipes.get(name or self.name)) is not type(self):
+            raise RelvalError(f"{pipeline} has no {name or self.name} to start from")
+        assert isinstance(pipe, RelationPipe)
+        return pipe
 
     def _set_reader(self, reader: PairReader) -> None:
         reader.network.freeze(self.settings.frozen_layers, self.settings.freeze_embeddings)
+        reader.network.encoder.mixed_precision = self.settings.mixed_precision
         self.reader = reader
 
     def _count_unreachable(self, corpus: Sequence[tuple[Doc, Sequence[Span]]]) -> None:

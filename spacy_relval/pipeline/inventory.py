@@ -1,7 +1,7 @@
 """The answers that a trained component can give about a pair, as inferred from its corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..triplets import PairKey, Triplet, offsets, pair_key
 from ..votes import Option
 
 EXCLUSIVE = ("auto", "pair", "direction", "none")
+Types = tuple[str, ...] | None
 
 
 @dataclass
@@ -79,6 +80,33 @@ class Inventory:
                 )
             rows[pair_key(triplet.head, triplet.tail)][self.option(triplet)] = True
         return dict(rows)
+
+    def extended(self, new: "Inventory", in_new_corpus: Collection[str]) -> "Inventory":
+        """With the labels and types of a second corpus, which follow the old ones. Whatever either
+        allows is allowed. One that knew no mention types goes on without."""
+
+        def either(old: Types, given: Types) -> Types:
+            return tuple(sorted({*old, *given})) if old and given and self.types else None
+
+        specs = []
+        for label in dict.fromkeys([*self.labels, *new.labels]):
+            old, spec = self.schema[label], new.schema[label]
+            if label not in self.schema:
+                old = spec
+            elif label not in in_new_corpus:
+                spec = replace(old, templates=spec.templates)
+            specs.append(
+                replace(
+                    old,
+                    templates=spec.templates or old.templates,
+                    head_types=either(old.head_types, spec.head_types),
+                    tail_types=either(old.tail_types, spec.tail_types),
+                )
+            )
+        types = list(dict.fromkeys([*self.types, *(new.types or [UNTYPED])])) if self.types else []
+        exclusive = max(self.exclusive, new.exclusive, key=EXCLUSIVE.index)
+        both_ways = [*self.both_ways, *(x for x in new.both_ways if x not in self.schema)]
+        return Inventory(Schema(specs), types, exclusive, both_ways)
 
     def to_json(self) -> dict[str, Any]:
         return {"types": self.types, "exclusive": self.exclusive, "both_ways": self.both_ways}

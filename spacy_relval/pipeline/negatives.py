@@ -1,6 +1,6 @@
 """Sampling the false triplets that a validator trains on, the confusable ones most."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,18 +27,22 @@ class NegativeSampler:
         self._suspicion: dict[int, float] = {}
 
     def pairs(
-        self, candidates: Sequence[Pair], untyped: Sequence[Pair], gold: Mapping[PairKey, Any]
+        self,
+        candidates: Sequence[Pair],
+        untyped: Sequence[Pair],
+        gold: Mapping[PairKey, Any],
+        suspects: Collection[PairKey],
     ) -> list[Pair]:
         """One Doc's related pairs, and a sample of its wrong-mention ones. `untyped` has the
-        candidates that there are when types are hidden."""
+        candidates that there are when types are hidden; `suspects` look related."""
         related = [pair for pair in candidates if pair.key in gold]
         unrelated = [pair for pair in candidates if pair.key not in gold]
         in_triplet = {mention for key in gold for mention in key}
-        weights = [
-            _BASE_WEIGHT
-            + self._suspicion.get(_identity(pair), 0.3 if in_triplet & set(pair.key) else 0.15)
-            for pair in unrelated
-        ]
+
+        def at_first(pair: Pair) -> float:
+            return 3.0 if pair.key in suspects else 0.3 if in_triplet & set(pair.key) else 0.15
+
+        weights = [_BASE_WEIGHT + self._suspicion.get(_identity(p), at_first(p)) for p in unrelated]
         count = self.settings.wrong_mentions * max(1, len(related))
         chosen = related + [unrelated[i] for i in self._draw(weights, count)]
         if not self.inventory.types:

@@ -30,9 +30,11 @@ class Settings:
     freeze_embeddings: bool = True
     frozen_layers: int = 0
     max_learn_rate: float = 3e-4
+    mixed_precision: bool = True
 
     CONFIGURABLE: ClassVar[tuple[str, ...]] = (
         *("threshold", "mentions", "type_map", "sentence_window", "max_distance", "window"),
+        "mixed_precision",
     )
     """What can change after training."""
 
@@ -59,6 +61,11 @@ class Settings:
     @classmethod
     def defaults(cls) -> dict[str, Any]:
         return {f.name: getattr(cls(), f.name) for f in fields(cls)}
+
+
+@dataclass(frozen=True)
+class ClassifierSettings(Settings):
+    few_shot: bool = False
 
 
 @dataclass(frozen=True)

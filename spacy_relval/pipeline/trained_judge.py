@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from ..gold import marks_all_mentions
 from ..models.reader import Logits, probabilities
 from ..triplets import Triplet, offsets
+from ..votes import read_votes
 from .candidates import Pair
 from .claims import TOO_FAR, WRONG_TYPES, Claim, log_odds, sigmoid
 from .classifier import RUNNER_UP
@@ -39,7 +40,8 @@ class TrainedJudge:
             mentions, held = pipe.gold_mentions(doc), inventory.gold(doc)
             typed = pipe.candidates(doc, mentions, doc)[0]
             untyped = pipe.candidates(doc, mentions, doc, typed=False)[0] if inventory.types else []
-            drawn = sampler.pairs(typed, untyped, held)
+            suspects = {vote.pair for vote in read_votes(doc) if vote.options}
+            drawn = sampler.pairs(typed, untyped, held, suspects)
             pairs += drawn
             gold += [held.get(pair.key, nothing) for pair in drawn]
             if marks_all_mentions(doc):

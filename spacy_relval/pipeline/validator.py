@@ -15,6 +15,7 @@ from thinc.api import Optimizer
 from ..errors import RelvalError, check_number
 from ..metrics import Gold, score_triplets
 from ..models.entailment import EntailmentModel
+from ..models.reader import Architecture, PairReader
 from ..triplets import Triplet
 from ..votes import PROPOSAL, read_votes
 from .calibration import Calibration
@@ -59,13 +60,25 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         super().configure(**changes)
 
     def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start_from: str | None = None,
+        start_name: str | None = None,
     ) -> None:
-        """With a schema and no gold triplets, it stays zero-shot."""
+        """With a schema and no gold triplets, it stays zero-shot. `start_from` is a saved
+        pipeline, whose component `start_name` it goes on from."""
         docs = self._gold_docs(get_examples)
         if self.reader or self.given_schema() is None or any(doc._.triplets for doc in docs):
-            self._initialize(docs, self.settings.hypotheses)
+            start = self._saved_twin(start_from, start_name)
+            self._initialize(docs, start)
+            if isinstance(start, RelationValidator):
+                self.settings = replace(self.settings, wording=start.settings.wording)
             self._judge, self.calibration = TrainedJudge(self), Calibration()
+
+    def _new_reader(self, shape: Architecture) -> PairReader:
+        return super()._new_reader(replace(shape, hypotheses=self.settings.hypotheses))
 
     def update(
         self,
@@ -256,6 +269,7 @@ def make_validator(
     freeze_embeddings: bool,
     frozen_layers: int,
     max_learn_rate: float,
+    mixed_precision: bool,
 ) -> RelationValidator:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
     protect_config(nlp, schema)

@@ -1,6 +1,9 @@
-"""The precision-recall and reliability plots of a validator."""
+"""The precision-recall and reliability plots of a validator, and scores by epoch."""
 
 import io
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -41,6 +44,32 @@ def validator_plots(run: Run) -> bytes:
 
     for axes in (curve, bins):
         axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
+    return _as_png(figure)
+
+
+def epoch_plots(histories: Mapping[str, Sequence[dict[str, Any]]]) -> bytes:
+    """For each run, each relation's precision and F1 on the development data, as a PNG."""
+    figure = Figure(figsize=(10, 0.6 + 3.6 * len(histories)), layout="constrained")
+    grid = figure.subplots(len(histories), 2, sharey=True, squeeze=False)
+    labels = sorted({k for rows in histories.values() for row in rows for k in row["per_label"]})
+    for pair, (name, rows) in zip(grid, histories.items(), strict=True):
+        epochs = [row["epoch"] for row in rows]
+        for axes, key, title in zip(pair, "pf", ("Precision", "F1"), strict=True):
+            for label, marker in zip(labels, cycle("osD^vPX"), strict=False):
+                scores = [row["per_label"].get(label, {}).get(key, np.nan) for row in rows]
+                axes.plot(epochs, scores, marker=marker, markersize=5)
+            axes.set(title=f"{title} on development data: {name}", xlabel="epoch")
+            axes.set(xlim=(0, None), ylim=(0, 1.02))
+    legend = figure.legend(
+        grid[0, 0].lines, labels, loc="outside lower center", ncols=5, frameon=False
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    return _as_png(figure)
+
+
+def _as_png(figure: Figure) -> bytes:
+    for axes in figure.axes:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     image = io.BytesIO()

@@ -12,20 +12,38 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..pipeline.gold_run import calibrate, pipes_of
 from ..pipeline.validator import RelationValidator
+from ..supervision.folder import MENTIONS
 from .loading import load_pipeline
 
 
 def assemble_pipeline(training: Path, name: str) -> Language:
-    """From the folders ner (which may be empty), classifier and validator in `training`."""
+    """From the folders mentions or ner (which may be empty), classifier and validator."""
     best = {part: training / part / "model-best" for part in ("ner", "classifier", "validator")}
-    if not best["ner"].exists():
+    has_finder = (training / MENTIONS).exists()
+    if has_finder or not best["ner"].exists():
         del best["ner"]
     sources = [load_pipeline(path) for path in best.values()]
-    nlp = spacy.blank(sources[0].lang or "xx")
-    nlp.add_pipe("sentencizer")
+    if has_finder:
+        nlp = load_pipeline(training / MENTIONS)
+    else:
+        nlp = spacy.blank(sources[0].lang or "xx")
+        nlp.add_pipe("sentencizer")
     for source in sources:
         nlp.add_pipe(source.pipe_names[0], source=source)
-    nlp.meta.update(
+    return named(nlp, name)
+
+
+def named(nlp: Language, name: str) -> Language:
+    """Where it began as another's pipeline, its `sources` keep that one's credit."""
+    meta = nlp.meta
+    if meta.get("author") and not meta["name"].startswith("relval"):
+        origin = {key: meta.get(key, "") for key in ("author", "url", "license")}
+        meta["sources"] = [
+            {"name": f"{nlp.lang}_{meta['name']}", **origin},
+            *meta.get("sources", []),
+        ]
+        meta.update(author="", email="", url="", license="", performance={})
+    meta.update(
         name="relval_" + re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_"),
         version="0.1.0",
         description=f"Relation extraction trained on {name}",
@@ -36,11 +54,18 @@ def assemble_pipeline(training: Path, name: str) -> Language:
     return nlp
 
 
-def calibrate_and_save(nlp: Language, dev: Path, output: Path, precision: float | None) -> None:
+def check_replaceable(output: Path) -> None:
     taken = output.exists() and not (output.is_dir() and not any(output.iterdir()))
     if taken and not (output / "config.cfg").exists():
         raise RelvalError(f"{output} exists and is not a pipeline, so it won't be replaced")
-    calibrate(nlp, read_docbin(dev, nlp.vocab), precision)
+
+
+def calibrate_and_save(
+    nlp: Language, dev: Path, output: Path, precision: float | None, must_calibrate: bool = True
+) -> None:
+    check_replaceable(output)
+    if pipes_of(nlp, RelationValidator) or precision is not None or must_calibrate:
+        calibrate(nlp, read_docbin(dev, nlp.vocab), precision)
     for validator in pipes_of(nlp, RelationValidator):
         p, r = validator.calibration.development_scores(validator.threshold)
         print(

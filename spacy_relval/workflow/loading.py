@@ -35,6 +35,20 @@ def load_pipeline(name: str | Path) -> Language:
     return spacy.load(name)
 
 
+def located(name: str | None) -> str | None:
+    """A folder as its full path, which a worker in another directory can open."""
+    return str(Path(name).resolve()) if name and Path(name).exists() else name
+
+
+def model_identity(name: str | None) -> Path | str | None:
+    """The files of a folder or installed pipeline; of a model on the hub, its name."""
+    if name and Path(name).exists():
+        return Path(name)
+    if name and name.isidentifier() and spacy.util.is_package(name):
+        return spacy.util.get_package_path(name)
+    return name
+
+
 def configure_pipeline(
     nlp: Language,
     threshold: float | None = None,

@@ -14,6 +14,8 @@ from ..errors import RelvalError
 HELD_OUT = 0.1
 """The share of the training records that makes a part which the corpus lacks."""
 
+GIGAWORD = "get Gigaword under licence from https://catalog.ldc.upenn.edu/LDC2011T07"
+
 Sources = list[tuple[Path, str | None]]
 """Files or folders, each with its part, or None where its name gives none."""
 
@@ -108,6 +110,18 @@ def _read_known(
             )
         for record in corpus.records:
             parts[record.part or part_named(name) or "train"].append(record)
+
+
+def find_text(name: str, assets: Path | None) -> Path:
+    """Raw text by its path, or by its name in the project's assets."""
+    if assets is None:
+        return Path(name)
+    if (assets / name).exists() and name == Path(name).name or not Path(name).expanduser().exists():
+        if not (assets / name).exists():
+            origin = f" ({GIGAWORD})" if name == "gigaword" else ""
+            raise RelvalError(f"There is no text at {name}: put it in {assets / name}{origin}")
+        return assets / name
+    return Path(name).expanduser()
 
 
 def _find(corpus: str, assets: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import shutil
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -21,9 +22,12 @@ from ..files import replacing
 from ..gold import gold_mentions, marks_all_mentions
 from ..models.pretrained import loading
 from ..pipeline.sentences import Sentences
+from ..sharding.shards import digest
+from ..supervision import folder
 from .loading import use_gpu
 
 COMPONENTS = ("classifier", "validator", "ner")
+BLANKS, WITHOUT_BLANKS = "blanks", "classifier-without-blanks"
 FEWEST_STEPS = 120
 ONE_PAIR_BATCH_WORDS = 600
 UNREACHED_SHARE = 0.05
@@ -33,11 +37,40 @@ _ENCODER = {"ner": "components.ner.model.tok2vec.tok2vec.name"}
 
 def find_config(configs: Path, preset: str, component: str) -> Path:
     """A preset is a folder of the configs that it replaces."""
-    presets = ["default", *sorted(p.parent.name for p in configs.glob("*/validator.cfg"))]
+    presets = ["default", *sorted({path.parent.name for path in configs.glob("*/*.cfg")})]
     if preset not in presets:
         raise RelvalError(f"There is no preset {preset!r} in {configs}: {', '.join(presets)}")
     own = configs / preset / f"{component}.cfg"
     return own if own.exists() else configs / f"{component}.cfg"
+
+
+def fit_preset(preset: str, corpus: Path) -> str:
+    """The default for a distantly labelled corpus is a preset of its own."""
+    report = folder.read_report(corpus)
+    if preset != "default" or report is None:
+        return preset
+    return "thesis" if report["settings"]["labels"] == "matched" else "distant"
+
+
+def take_mention_finder(corpus: Path, output: Path) -> bool:
+    """A distantly labelled corpus brings the pipeline that found its mentions, in place of ner."""
+    if folder.read_report(corpus) is None:
+        shutil.rmtree(output / folder.MENTIONS, ignore_errors=True)
+        return False
+    with replacing(output / folder.MENTIONS) as new:
+        shutil.copytree(corpus / folder.MENTIONS, new)
+    return True
+
+
+def corpus_settings(corpus: Path, component: str) -> dict[str, Any]:
+    """A component then meets in raw text just the pairs that a distant corpus judged."""
+    report, prefix = folder.read_report(corpus), f"components.relation_{component}"
+    if report is None or component == "ner":
+        return {}
+    return {
+        f"{prefix}.max_distance": report["settings"]["max_distance"],
+        f"{prefix}.schema": str(corpus / folder.SCHEMA),
+    }
 
 
 def can_train_ner(docs: Sequence[Doc]) -> bool:
@@ -53,8 +86,10 @@ def train_component(
     max_steps: int = 0,
     gpu_id: int = -1,
     overrides: dict[str, Any] | None = None,
+    start: tuple[Path, str] | None = None,
 ) -> None:
-    """Train on `corpus`/train.spacy. `output` is replaced only when training has finished."""
+    """Train on `corpus`/train.spacy. `output` is replaced only when training has finished.
+    `start` is a saved pipeline and the name of its component to go on from."""
     overrides = {
         "paths.train": str(corpus / "train.spacy"),
         "paths.dev": str(corpus / "dev.spacy"),
@@ -73,14 +108,24 @@ def train_component(
         fitted[_ENCODER.get(name, f"components.{name}.encoder")] = encoder
     fitted |= _fit_schedule(docs, load_config(config_path, fitted | overrides), max_steps)
     config = load_config(config_path, fitted | overrides)
+    if start and name == "ner":
+        config["components"][name] = {"source": str(start[0]), "component": start[1]}
+    elif start:
+        config["initialize"]["components"][name] = {
+            "start_from": str(start[0]),
+            "start_name": start[1],
+        }
 
-    stamp, fingerprint = output / "inputs.sha256", _fingerprint(config)
+    stamp = output / "inputs.sha256"
+    fingerprint = _fingerprint(config) + (digest(start[0] / start[1]) if start else "")
     if stamp.exists() and stamp.read_text() == fingerprint:
         print(f"{output} was trained on this data with these settings. Delete it to train again.")
         return
 
     use_gpu(gpu_id)
-    if name == "ner":  # spacy-transformers would report a failed download as a long traceback
+    if (
+        name == "ner" and not start
+    ):  # spacy-transformers would report a failed download as a long traceback
         source = config["components"]["ner"]["model"]["tok2vec"]["tok2vec"]["name"]
         with loading(source) as transformers:
             transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -94,14 +139,14 @@ def train_component(
 
 def _fingerprint(config: Config) -> str:
     """Of the config, this package's version, and the files that the config names."""
-    digest = hashlib.sha256(f"{version('spacy-relval')}{config.to_str()}".encode())
+    total = hashlib.sha256(f"{version('spacy-relval')}{config.to_str()}".encode())
     for section in ("paths", "components"):
         for keys, value in walk_dict(config[section]):
             if keys[-1] in ("train", "dev", "schema", "encoder", "name") and isinstance(value, str):
                 for file in sorted([Path(value), *Path(value).glob("*")]):
                     if file.is_file():
-                        digest.update(file.read_bytes())
-    return digest.hexdigest()
+                        total.update(file.read_bytes())
+    return total.hexdigest()
 
 
 def _fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str, Any]:
@@ -135,7 +180,9 @@ def _fit_schedule(docs: Sequence[Doc], config: Config, max_steps: int) -> dict[s
     # spaCy evaluates only at multiples of eval_frequency, so the last step has to be one.
     frequency = math.ceil(steps / schedule["evaluations"])
     steps = frequency * math.ceil(steps / frequency)
+    keeps_history = "epoch_words" in config["training"]["logger"]
     return {
+        **({"training.logger.epoch_words": words} if keeps_history else {}),
         "training.max_steps": steps,
         "training.eval_frequency": frequency,
         "training.optimizer.learn_rate.warmup_steps": max(1, steps // 10),

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,9 @@ from ..pipeline.gold_run import pipes_of
 from ..pipeline.sentences import Sentences
 from ..pipeline.validator import RelationValidator
 from ..schema import SchemaSource
+from ..sharding.shards import Work, digest
 from ..triplets import Triplet, span_json
-from .loading import is_pipeline, load_pipeline
+from .loading import is_pipeline, load_pipeline, model_identity, use_gpu
 
 SENTENCES_APART = 2
 """Occurrences of a head and a tail are tried together up to this many sentences apart."""
@@ -44,6 +46,30 @@ def validate(
     """
     numbered = ((f"row {i}", row) for i, row in enumerate(rows, 1))
     return list(RowValidator(schema, model, threshold).rows(numbered))
+
+
+@dataclass(frozen=True)
+class ValidateJob:
+    """A shard's items are rows with their places. Its result is the rows with their verdicts."""
+
+    schema: list[dict[str, Any]] | None
+    model: str | None
+    threshold: float | None = None
+    precision: float | None = None
+    gpu_id: int = -1
+
+    def fingerprint(self) -> str:
+        settings = self.schema, self.threshold, self.precision
+        return digest("validate", settings, model_identity(self.model))
+
+    def start(self) -> Work:
+        use_gpu(self.gpu_id)
+        validator = RowValidator(self.schema, self.model, self.threshold)
+        if self.precision is not None:
+            if validator.saved is None or self.threshold is not None:
+                raise RelvalError("--precision needs a calibrated --model, and no --threshold")
+            validator.threshold = validator.saved.calibration.threshold_for(self.precision)
+        return lambda rows: list(validator.rows(rows))
 
 
 class RowValidator:

@@ -1,0 +1,75 @@
+import sys
+from pathlib import Path
+
+import typer
+
+from ..schema import load_schema
+from ..sharding.shards import Shards
+from ..supervision.folder import SHARDS
+from ..supervision.parser import DEFAULT_PARSER, parser_path
+from ..supervision.seeds import load_seeds
+from ..workflow.distant import DistantSettings, label_corpus
+from ..workflow.loading import located
+from ..workflow.prepare import find_text
+from ..workflow.validate import ValidateJob
+from ._options import ASSETS, GPU_ID, RAY, RAY_ADDRESS, TEXT, WORKERS, cluster
+
+_DEFAULT = DistantSettings()
+
+
+def distant(
+    text: str = TEXT,
+    output: Path = typer.Argument(help="Folder for train.spacy, dev.spacy and test.spacy."),
+    seeds: list[str] = typer.Option(
+        help="A CSV or TSV of head, tail and label; a JSON file of word lists; wordnet or "
+        "haspartkb, or their paths; or the shipped lists, attributes and parts. Repeatable."
+    ),
+    max_distance: int = typer.Option(_DEFAULT.max_distance, help="Tokens between two mentions."),
+    max_words: int = typer.Option(_DEFAULT.max_words, help="Words in a sentence."),
+    per_pair: int = typer.Option(_DEFAULT.per_pair, help="Sentences for one pair; 0: no cap."),
+    per_label: int = typer.Option(_DEFAULT.per_label, help="Triplets for one label; 0: no cap."),
+    negatives: float = typer.Option(
+        _DEFAULT.negatives, help="Sentences without a label for each labelled one."
+    ),
+    split: str = typer.Option(
+        _DEFAULT.split, help="pairs: no pair is in two parts. shuffle: sentences at random."
+    ),
+    labels: str = typer.Option(
+        _DEFAULT.labels, help="stated: by the wording. matched: every match, and no negatives."
+    ),
+    validate: bool = typer.Option(False, help="Discard labels that a zero-shot validator rejects."),
+    schema: Path | None = typer.Option(None, help="For --validate: the labels' templates."),
+    entailment_model: str | None = typer.Option(None, help="For --validate: a name or a folder."),
+    after: Path | None = typer.Option(None, help="An earlier corpus whose split to keep to."),
+    parser: str = typer.Option(DEFAULT_PARSER, help="The pipeline that tags and parses."),
+    assets: Path | None = ASSETS,
+    seed: int = typer.Option(_DEFAULT.seed, help="For sampling and the split."),
+    gpu_id: int = GPU_ID,
+    ray: bool = RAY,
+    ray_address: str | None = RAY_ADDRESS,
+    workers: int = WORKERS,
+) -> None:
+    """Label raw text with seed pairs and word lists."""
+    settings = DistantSettings(
+        max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
+    )
+    source = find_text(text, assets)
+    parser_path(parser)
+    loaded = load_seeds(seeds, assets)
+    for name, count in loaded.counts.items():
+        print(f"Seeds from {name}: {count}", flush=True)
+    check = None
+    if validate:
+        templates = load_schema(schema).to_json() if schema else []
+        named = {spec["label"] for spec in templates}
+        templates += [spec for spec in loaded.schema() if spec["label"] not in named]
+        check = ValidateJob(templates, located(entailment_model), gpu_id=gpu_id)
+    shards = Shards(output / SHARDS, cluster(ray, ray_address, workers, gpu_id))
+    parser = located(parser) or parser
+    tally = label_corpus(source, output, loaded, parser, settings, shards, check, after)
+    if shards.reused:
+        print(f"Took {shards.reused:,} finished shards from an earlier run")
+    print(f"\n{tally}\n\nWrote {output}")
+    for part, counts in tally.parts.items():
+        if not counts["triplets"]:
+            print(f"Warning: {part} has no triplets: too few pairs matched", file=sys.stderr)

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import typer
+
+from ..pipeline.settings import DEFAULT_ENCODER
+from ..supervision.blanks import BlanksSettings
+from ..supervision.parser import DEFAULT_PARSER
+from ..workflow.loading import use_gpu
+from ..workflow.prepare import find_text
+from ..workflow.pretrain import pretrain_encoder
+from ._options import ASSETS, GPU_ID, TEXT
+
+_DEFAULT = BlanksSettings()
+
+
+def pretrain(
+    text: str = TEXT,
+    output: Path = typer.Argument(help="The encoder's folder."),
+    encoder: str = typer.Option("", help=f"The one to start from, if not {DEFAULT_ENCODER}."),
+    steps: int = typer.Option(_DEFAULT.steps, min=0, help="0 does nothing."),
+    batch: int = typer.Option(_DEFAULT.batch, help="Statements a step."),
+    learn_rate: float = typer.Option(_DEFAULT.learn_rate),
+    blank: float = typer.Option(_DEFAULT.blank, help="The chance that a mention is hidden."),
+    word_loss: float = typer.Option(_DEFAULT.word_loss, help="The masked-word loss's weight."),
+    words: int = typer.Option(0, min=0, help="Read only this many words; 0 reads all."),
+    checkpoint_every: int = typer.Option(100, min=1, help="Steps between two checkpoints."),
+    parser: str = typer.Option(DEFAULT_PARSER, help="The pipeline that tags."),
+    assets: Path | None = ASSETS,
+    seed: int = typer.Option(_DEFAULT.seed),
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Pretrain an encoder on raw text, by Matching the Blanks. A rerun resumes."""
+    if not steps:
+        print("No steps are asked for, so nothing is pretrained.")
+        return
+    settings = BlanksSettings(steps, batch, learn_rate, blank, word_loss, seed)
+    use_gpu(gpu_id)
+    source, encoder = find_text(text, assets), encoder or DEFAULT_ENCODER
+    for line in pretrain_encoder(
+        source, output, encoder, parser, settings, words, checkpoint_every
+    ):
+        print(line, flush=True)

@@ -1,0 +1,48 @@
+"""Raw documents as sentences for a parser: unwrapped, and within a limit of length."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..pipeline.sentences import Sentences
+
+LONGEST_WORD = 1000
+"""Characters without a space. spaCy's tokenizer needs quadratic time for longer runs."""
+_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]")
+
+
+def sentences(
+    nlp: Language, texts: Iterable[str], max_words: int, counts: Counter[str]
+) -> Iterator[list[tuple[str, bool]]]:
+    """Each sentence as its tokens, and whether a space follows each. It counts what it meets."""
+    for text in texts:
+        counts["documents"] += 1
+        for paragraph in _PARAGRAPH_BREAK.split(text):
+            words = paragraph.split()
+            counts["words"] += len(words)
+            if any(len(word) > LONGEST_WORD for word in words):
+                counts["unreadable"] += 1
+            elif words:
+                for sentence in Sentences(nlp.tokenizer(" ".join(words))):
+                    counts["sentences"] += 1
+                    tokens = [(token.text, bool(token.whitespace_)) for token in sentence]
+                    tokens[-1] = tokens[-1][0], False
+                    if (
+                        sum(space for _, space in tokens) < max_words
+                        and len(tokens) <= 4 * max_words
+                    ):
+                        counts["short"] += 1
+                        yield tokens
+
+
+def as_doc(nlp: Language, tokens: list[tuple[str, bool]]) -> Doc:
+    words, spaces = map(list, zip(*tokens, strict=True))
+    return Doc(nlp.vocab, words, spaces, sent_starts=[True] + [False] * (len(words) - 1))
+
+
+def sentence_key(text: str) -> str:
+    """Equal for sentences that differ only in letter case, spacing and punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))

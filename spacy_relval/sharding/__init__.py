@@ -1,0 +1,1 @@
+"""Long jobs in shards that survive a failure, in one process or on Ray."""

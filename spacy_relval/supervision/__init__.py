@@ -1,0 +1,1 @@
+"""Learning from unlabelled text: distant labelling and Matching the Blanks."""

@@ -1,0 +1,42 @@
+"""Rows on disk, without duplicates, to be read back in a seeded order. Memory stays level."""
+
+import hashlib
+import json
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def scratch_database(folder: Path) -> Iterator[sqlite3.Connection]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch,
+        closing(sqlite3.connect(Path(scratch, "scratch.sqlite"))) as database,
+    ):
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+        yield database
+
+
+def rank(seed: int, key: str) -> bytes:
+    return hashlib.sha256(f"{seed} {key}".encode()).digest()[:12]
+
+
+class Ledger:
+    def __init__(self, database: sqlite3.Connection, seed: int) -> None:
+        self._database, self._seed = database, seed
+        database.execute("CREATE TABLE rows (rank BLOB PRIMARY KEY, kind TEXT, row TEXT)")
+
+    def add(self, key: str, kind: str, row: Any) -> bool:
+        """Whether the key is new."""
+        values = rank(self._seed, key), kind, json.dumps(row)
+        return bool(
+            self._database.execute("INSERT OR IGNORE INTO rows VALUES (?, ?, ?)", values).rowcount
+        )
+
+    def shuffled(self, kind: str) -> Iterator[Any]:
+        query = "SELECT row FROM rows WHERE kind = ? ORDER BY rank"
+        return (json.loads(row) for (row,) in self._database.execute(query, (kind,)))

@@ -1,0 +1,159 @@
+"""WordNet's nouns, from the `index.noun` and `data.noun` of its database (format: wndb(5))."""
+
+import tarfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import RelvalError
+from ..pipeline.nouns import term_key
+
+# The numbers of the lexicographer files, from lexnames(5).
+ANIMAL, ARTIFACT, BODY, FOOD, LOCATION, OBJECT, PERSON = 5, 6, 8, 13, 15, 17, 18
+PHENOMENON, PLANT, SHAPE, SUBSTANCE, TIME = 19, 20, 25, 27, 28
+SENSES = 3
+"""Senses come commonest first. The rarer ones relate nearly any two nouns."""
+_FILES = ("data.noun", "index.noun")
+_CACHED = 50_000
+
+
+class Synset(NamedTuple):
+    file: int
+    words: tuple[str, ...]
+    """Less the names."""
+    hypernyms: tuple[int, ...]
+    parts: tuple[int, ...]
+
+
+class Noun(NamedTuple):
+    """Sets of synsets, for all of a noun's senses."""
+
+    senses: frozenset[int]
+    parents: frozenset[int]
+    ancestors: frozenset[int]
+    parts: frozenset[int]
+    inherited_parts: frozenset[int]
+
+
+class WordNet:
+    def __init__(self, synsets: dict[int, Synset], all_senses: dict[str, tuple[int, ...]]) -> None:
+        self.synsets, self._all_senses = synsets, all_senses
+        self.senses = {key: senses[:SENSES] for key, senses in all_senses.items()}
+        self.noun: Callable[[str], Noun] = lru_cache(_CACHED)(self._noun)
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return WordNet, (self.synsets, self._all_senses)
+
+    def files(self, key: str) -> list[int]:
+        """The broad class of each of a noun's senses, the rare ones too."""
+        return [self.synsets[sense].file for sense in self._all_senses.get(key, ())]
+
+    def is_hypernym(self, general: str, specific: str, inherited: bool) -> bool:
+        noun = self.noun(specific)
+        return not self.noun(general).senses.isdisjoint(
+            noun.ancestors if inherited else noun.parents
+        )
+
+    def is_part(self, part: str, whole: str, inherited: bool) -> bool:
+        """Inherited, a dome (a roof) is part of a palace (a building)."""
+        small, large = self.noun(part), self.noun(whole)
+        if inherited:
+            return not large.inherited_parts.isdisjoint(small.senses | small.parents)
+        return not large.parts.isdisjoint(small.senses)
+
+    def is_under(self, key: str, words: Iterable[str]) -> bool:
+        """Whether a noun's first sense is, or is a kind of, what one of these words names."""
+        first = self.senses.get(key, ())[:1]
+        above = {*first, *self._above(first)}
+        return any(not above.isdisjoint(self.senses.get(word, ())) for word in words)
+
+    def count_pairs(self) -> int:
+        """Of words, without those that are inherited."""
+        return sum(
+            len(synset.words) * len(self.synsets[other].words)
+            for synset in self.synsets.values()
+            for other in (*synset.hypernyms, *synset.parts)
+        )
+
+    def _noun(self, key: str) -> Noun:
+        senses = frozenset(self.senses.get(key, ()))
+        ancestors = frozenset(self._above(senses))
+
+        def linked(synsets: Iterable[int], kind: str) -> frozenset[int]:
+            return frozenset(n for s in synsets for n in getattr(self.synsets[s], kind))
+
+        parents, parts = linked(senses, "hypernyms"), linked(senses, "parts")
+        return Noun(senses, parents, ancestors, parts, parts | linked(ancestors, "parts"))
+
+    def _above(self, synsets: Iterable[int]) -> set[int]:
+        found: set[int] = set()
+        while synsets := {h for s in synsets for h in self.synsets[s].hypernyms} - found:
+            found |= set(synsets)
+        return found
+
+
+def is_wordnet(path: Path) -> bool:
+    if path.is_dir():
+        return any((folder / _FILES[0]).is_file() for folder in (path, path / "dict"))
+    return path.name.lower().endswith((".tar.gz", ".tgz"))
+
+
+def read_wordnet(path: Path) -> WordNet:
+    """From a folder, or from the archive that Princeton distributes."""
+    synsets: dict[int, Synset] = {}
+    senses: dict[str, tuple[int, ...]] = {}
+    texts = _read_files(path)
+    for name in _FILES:
+        for number, fields in _entries(texts[name]):
+            try:
+                if name == "data.noun":
+                    synsets[int(fields[0])] = _synset(fields)
+                    continue
+                key = term_key(fields[0])
+                offsets = map(int, fields[-int(fields[2]) :])
+                if common := tuple(o for o in offsets if key in synsets[o].words):
+                    senses.setdefault(key, common)
+            except (ValueError, IndexError, KeyError):
+                raise RelvalError(
+                    f"{path}: {name}, line {number}: not a WordNet entry, or a file is cut off"
+                ) from None
+    return WordNet(synsets, senses)
+
+
+def _entries(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.strip() and not line.startswith("  "):  # the licence's lines start so
+            yield number, line.partition(" | ")[0].split()
+
+
+def _synset(fields: list[str]) -> Synset:
+    end = 4 + 2 * int(fields[3], 16)
+    pointers = fields[end + 1 : end + 1 + 4 * int(fields[end])]
+
+    def targets(symbol: str) -> tuple[int, ...]:
+        return tuple(
+            int(to) for s, to in zip(pointers[::4], pointers[1::4], strict=True) if s == symbol
+        )
+
+    words = tuple(term_key(word) for word in fields[4:end:2] if word.islower())
+    return Synset(int(fields[1]), words, targets("@"), targets("%p"))
+
+
+def _read_files(path: Path) -> dict[str, str]:
+    found = {}
+    if path.is_dir():
+        files = [folder / name for folder in (path / "dict", path) for name in _FILES]
+        found = {file.name: file.read_bytes() for file in files if file.is_file()}
+    else:
+        try:
+            with tarfile.open(path) as archive:
+                for member in archive:
+                    if Path(member.name).name in _FILES and (stream := archive.extractfile(member)):
+                        found[Path(member.name).name] = stream.read()
+        except (tarfile.TarError, EOFError) as error:
+            raise RelvalError(f"{path}: broken or cut-off archive ({error})") from None
+    for name in _FILES:
+        if name not in found:
+            raise RelvalError(f"{path} lacks WordNet's {name}")
+    return {name: content.decode("utf-8", "replace") for name, content in found.items()}
