@@ -95,7 +95,7 @@ assets:
 
 workflows:
   all: [convert, train, assemble, evaluate, package]
-  fast: [optimize, package-optimized]
+  fast: [convert, train, assemble, evaluate, optimize, package-optimized]
   distant: [pretrain, label, train-distant, assemble, evaluate, compare, package]
   adapt: [label-domain, train-adapted, evaluate, compare-adapted, package]
   paper: [convert, paper-experiment]

@@ -1,4 +1,4 @@
-"""The one exception for what a user can mend, and checks that raise it."""
+"""The exceptions for what a user can mend, and checks that raise them."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,6 +6,10 @@ from typing import Any
 
 class RelvalError(ValueError):
     """Bad input or a bad setting. The message is one line; the command line prints just that."""
+
+
+class BadDocumentError(RelvalError):
+    """One document is malformed or past a limit. A long run reports it and goes on."""
 
 
 def check_choice(name: str, value: Any, allowed: Collection[str]) -> None:
@@ -25,8 +29,8 @@ def check_number(
 
 
 def check_format(what: str, found: Any, supported: int) -> None:
-    if found != supported:
+    if found not in range(1, supported + 1):
         raise RelvalError(
-            f"{what} has format version {found}, but this release reads version {supported}: "
+            f"{what} has format version {found}, but this release reads up to {supported}: "
             "upgrade spacy-relval"
         )

@@ -3,7 +3,9 @@
 import gzip
 import json
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import typer
 from ..errors import RelvalError
 from ..files import STDIN, replacing
 from ..scoring.tables import as_text, printable
-from ..sharding.shards import Cluster
+from ..sharding.shards import Cluster, Shards
 
 MODEL = typer.Argument(help="An installed pipeline's name, or a pipeline's folder.")
 GPU_ID = typer.Option(-1, help="The GPU to use; -1 is the CPU.")
@@ -29,7 +31,22 @@ WORKERS = typer.Option(0, min=0, help="Ray's workers; 0: one for each CPU, or ea
 def cluster(ray: bool, address: str | None, workers: int, gpu_id: int) -> Cluster | None:
     if workers and not (ray or address):
         raise RelvalError("--workers needs --ray or --ray-address")
+    if address and "://" in address:
+        raise RelvalError("--ray-address is HOST:PORT or auto: run this on a node of the cluster")
     return Cluster(address, workers, gpu_id >= 0) if ray or address else None
+
+
+@contextmanager
+def shards_for(output: Path | None, on_ray: Cluster | None) -> Iterator[Shards]:
+    """Finished shards lie in OUTPUT.shards until the output is written, for a rerun to take up."""
+    is_file = output is not None and output != STDIN and (output.is_file() or not output.exists())
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(f"{output}.shards") if is_file else Path(scratch) if on_ray else None
+        shards = Shards(folder, on_ray)
+        yield shards
+        shards.remove()
+    if shards.reused:
+        print(f"Took {shards.reused:,} finished shards from an earlier run", file=sys.stderr)
 
 
 def write_rows(rows: Iterable[dict[str, Any]], output: Path | None) -> None:

@@ -54,6 +54,7 @@ def distant(
         max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
     )
     source = find_text(text, assets)
+    on_ray = cluster(ray, ray_address, workers, gpu_id)
     parser_path(parser)
     loaded = load_seeds(seeds, assets)
     for name, count in loaded.counts.items():
@@ -63,8 +64,10 @@ def distant(
         templates = load_schema(schema).to_json() if schema else []
         named = {spec["label"] for spec in templates}
         templates += [spec for spec in loaded.schema() if spec["label"] not in named]
-        check = ValidateJob(templates, located(entailment_model), gpu_id=gpu_id)
-    shards = Shards(output / SHARDS, cluster(ray, ray_address, workers, gpu_id))
+        check = ValidateJob(
+            templates, located(entailment_model), gpu_id=min(gpu_id, 0) if on_ray else gpu_id
+        )
+    shards = Shards(output / SHARDS, on_ray)
     parser = located(parser) or parser
     tally = label_corpus(source, output, loaded, parser, settings, shards, check, after)
     if shards.reused:

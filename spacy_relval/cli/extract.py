@@ -1,17 +1,32 @@
 import io
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stderr
 from pathlib import Path
+from typing import Any
 
 import typer
 from tqdm import tqdm
 
 from ..corpus.text import read_texts
-from ..errors import RelvalError
+from ..errors import BadDocumentError, RelvalError
 from ..files import STDIN
-from ..workflow.extract import Extractor, add_zero_shot
-from ..workflow.loading import configure_pipeline, load_pipeline, use_gpu
-from ._options import GPU_ID, MODEL, OUTPUT, PRECISION, THRESHOLD, write_rows
+from ..schema import load_schema
+from ..workflow.extract import ExtractJob, as_shards
+from ..workflow.loading import located
+from ._options import (
+    GPU_ID,
+    MODEL,
+    OUTPUT,
+    PRECISION,
+    RAY,
+    RAY_ADDRESS,
+    THRESHOLD,
+    WORKERS,
+    cluster,
+    shards_for,
+    write_rows,
+)
 
 
 def extract(
@@ -20,6 +35,8 @@ def extract(
     output: Path | None = OUTPUT,
     schema: str | None = typer.Option(None, help="Extract this schema's labels, zero-shot."),
     entailment_model: str | None = typer.Option(None, help="For --schema: a name or a folder."),
+    examples: str | None = typer.Option(None, help="Extract by these few labelled texts."),
+    encoder: str | None = typer.Option(None, help="For --examples: a name or a folder."),
     rejected: bool = typer.Option(False, "--rejected", help="Also write rejected triplets."),
     threshold: float | None = THRESHOLD,
     precision: float | None = PRECISION,
@@ -27,31 +44,56 @@ def extract(
     type_map: list[str] = typer.Option([], help="FOUND=KNOWN, as in PERSON=Peop. Repeatable."),
     keep_going: bool = typer.Option(False, "--keep-going", help="Pass over broken records."),
     gpu_id: int = GPU_ID,
+    ray: bool = RAY,
+    ray_address: str | None = RAY_ADDRESS,
+    workers: int = WORKERS,
 ) -> None:
     """Find the triplets in raw text."""
     if not all("=" in entry for entry in type_map):
         raise RelvalError("--type-map takes FOUND=KNOWN, as in PERSON=Peop")
-    failures = 0
+    on_ray, failures = cluster(ray, ray_address, workers, gpu_id), 0
+    job = ExtractJob(
+        model=located(model) or model,
+        schema=load_schema(schema).to_json() if schema else None,
+        entailment_model=located(entailment_model),
+        examples=located(examples),
+        encoder=located(encoder),
+        keep_rejected=rejected,
+        threshold=threshold,
+        precision=precision,
+        mentions=mentions,
+        type_map=dict(entry.split("=", 1) for entry in type_map),
+        gpu_id=min(gpu_id, 0) if on_ray else gpu_id,
+    )
+
+    def stop_if_broken(error: RelvalError) -> None:
+        if not keep_going and not isinstance(error, BadDocumentError):
+            raise error
 
     def report(error: RelvalError) -> None:
         nonlocal failures
+        stop_if_broken(error)
         failures += 1
         tqdm.write(f"Error: {error}", file=sys.stderr)
 
-    texts = read_texts(input, on_error=report if keep_going else None)
-    use_gpu(gpu_id)
-    nlp = load_pipeline(model)
-    if schema:
-        add_zero_shot(nlp, schema, entailment_model)
-    types = dict(entry.split("=", 1) for entry in type_map)
-    configure_pipeline(nlp, threshold, precision, types, mentions)
-    extractor = Extractor(nlp, rejected)
-
-    total = None
-    if (input.is_file() or input.is_dir()) and not keep_going:
+    texts = read_texts(input, on_error=report)
+    extractor, total = None if on_ray else job.start(), None
+    if extractor and (input.is_file() or input.is_dir()) and not keep_going:
         with redirect_stderr(io.StringIO()):  # a broken record should not wait for hours of work
-            total = sum(1 for _ in map(extractor.check, read_texts(input)))
-    rows = extractor.rows(texts, report)
-    write_rows(tqdm(rows, total=total, unit="doc", disable=output is None), output)
+            total = sum(1 for _ in map(extractor.check, read_texts(input, on_error=stop_if_broken)))
+
+    def rows(results: Iterator[Any]) -> Iterator[dict[str, Any]]:
+        written = 0
+        for result in results:
+            for message in result["failures"]:
+                report(BadDocumentError(message))
+            written += len(result["rows"])
+            yield from result["rows"]
+        if failures and not written:
+            raise RelvalError("No document could be read, so nothing was written")
+
+    with shards_for(output, on_ray) as shards:
+        found = rows(shards.run(job, as_shards(texts), extractor))
+        write_rows(tqdm(found, total=total, unit="doc", disable=output is None), output)
     if failures:
-        raise RelvalError(f"{failures} documents failed; the others were written")
+        raise RelvalError(f"{failures} of the documents failed; the others were written")

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,25 @@ def parse_line(line: str, where: str) -> Row:
 
 
 def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
-    """Yield the place and content of each object in a JSON list, or in JSON lines."""
+    """Yield the place and content of each object in a JSON list, or of JSON lines one by one."""
+    name = display_name(path)
     with open_text(path) as stream:
-        text = stream.read()
-    yield from parse_rows(text, display_name(path))
+        opening = list(_through_first_text(stream))
+        try:
+            parse_line("".join(opening), name)
+        except RelvalError:
+            yield from parse_rows("".join(opening) + stream.read(), name)
+            return
+        for number, line in enumerate(chain(opening, stream), 1):
+            if line.strip():
+                yield f"{name}, line {number}", parse_line(line, f"{name}, line {number}")
+
+
+def _through_first_text(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if line.strip():
+            return
 
 
 def parse_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:

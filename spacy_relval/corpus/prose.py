@@ -8,9 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..pipeline.sentences import Sentences
+from .limits import has_endless_word
 
-LONGEST_WORD = 1000
-"""Characters without a space. spaCy's tokenizer needs quadratic time for longer runs."""
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]")
 
 
@@ -23,7 +22,7 @@ def sentences(
         for paragraph in _PARAGRAPH_BREAK.split(text):
             words = paragraph.split()
             counts["words"] += len(words)
-            if any(len(word) > LONGEST_WORD for word in words):
+            if has_endless_word(nlp, words):
                 counts["unreadable"] += 1
             elif words:
                 for sentence in Sentences(nlp.tokenizer(" ".join(words))):

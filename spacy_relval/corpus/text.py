@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..errors import RelvalError
+from ..errors import BadDocumentError, RelvalError
 from ..files import STDIN, display_name, open_text
 from . import fields, gigaword
 from .formats import files_under, list_files, plain_suffix
@@ -144,7 +144,8 @@ def _row(row: fields.Row, where: str, made_id: str) -> Text | RelvalError:
         mentions, absent = read_mentions(text, row, where)
         meta = read_meta(row, where)
     except RelvalError as error:
-        return error
+        named = "" if row.get("id") is None else f"document {fields.show(row['id'])}: "
+        return BadDocumentError(str(error).replace(f"{where}: ", f"{where}: {named}", 1))
     if absent:
         _tell(f"{where}: passed over mentions that are not in the text: {absent}")
     id = made_id if row.get("id") is None else row["id"]

@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-import torch
-
 T = TypeVar("T")
 WORDPIECES_PER_BATCH = 1024
+
+
+def first_within(items: Iterable[T], length: Callable[[T], int], budget: int) -> Iterator[T]:
+    for item in items:
+        if budget <= 0:
+            return
+        budget -= length(item)
+        yield item
 
 
 def by_length(
@@ -26,8 +32,3 @@ def by_length(
         count += rows(item)
     if batch:
         yield batch
-
-
-def padded(rows: list[list[int]], device: torch.device, value: int = 0) -> torch.Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([row + [value] * (width - len(row)) for row in rows], device=device)

@@ -3,15 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from thinc.api import get_torch_default_device
+from torch import Tensor, nn
 
 from ..errors import RelvalError
-from . import pretrained
-from .batching import by_length, padded
+from . import int8, pretrained
+from .batching import by_length, first_within
+from .precision import autocast
+from .runtime import GRAPH_FILE, Session
 from .wordpieces import Pieces, Wordpieces
 
 _KIND = "AutoModelForSequenceClassification"
+Input = tuple[tuple[int, ...], tuple[int, ...]]
+"""The wordpieces of a premise and of a hypothesis."""
 
 
 class Question(NamedTuple):
@@ -22,9 +28,23 @@ class Question(NamedTuple):
     hypothesis: str
 
 
+class _Classify(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: Tensor, segments: Tensor) -> Tensor:
+        """Padding is segment -1."""
+        inputs = {"input_ids": ids, "attention_mask": (segments >= 0).long()}
+        if pretrained.has_segments(self.model.config):
+            inputs["token_type_ids"] = (segments > 0).long()
+        return self.model(**inputs).logits
+
+
 class EntailmentModel:
-    def __init__(self, model: Any, wordpieces: Wordpieces, name: str) -> None:
-        labels = {i: str(label) for i, label in model.config.id2label.items()}
+    def __init__(self, config: Any, model: Any, wordpieces: Wordpieces, name: str) -> None:
+        """`model` is a torch one, or the `Session` of its export."""
+        labels = {i: str(label) for i, label in config.id2label.items()}
         entailed = [i for i, label in labels.items() if label.lower().startswith("entail")]
         if len(entailed) != 1 or len(labels) < 2:
             raise RelvalError(
@@ -32,55 +52,88 @@ class EntailmentModel:
                 f"{', '.join(list(labels.values())[:5])}, and none is called 'entailment'"
             )
         self.entailed = entailed[0]
+        self.config, self.model, self.wordpieces = config, model, wordpieces
+        self.sample: list[Input] | None = None
+        """While it is a list, it collects what is read, for `optimize` to fit the rounding to."""
         self.device = get_torch_default_device()
-        self.model = model.eval().to(self.device)
-        self.wordpieces = wordpieces
+        if not isinstance(model, Session):
+            model.eval().to(self.device)
 
     @classmethod
     def from_pretrained(cls, name: str) -> "EntailmentModel":
-        return cls(*pretrained.download(name, _KIND), name)
+        model, wordpieces = pretrained.download(name, _KIND)
+        return cls(model.config, model, wordpieces, name)
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "EntailmentModel":
-        model, wordpieces = pretrained.from_files(files, _KIND)
+        config, wordpieces = pretrained.from_files(files)
+        if GRAPH_FILE in files:
+            return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
+        model = pretrained.blank_model(config, _KIND)
         pretrained.load_weights(model, files)
-        return cls(model, wordpieces, "The saved model")
+        return cls(config, model, wordpieces, "The saved model")
 
     def to_files(self) -> pretrained.Files:
-        return pretrained.to_files(self.model.config, self.wordpieces, self.model)
+        if isinstance(self.model, Session):
+            files = pretrained.to_files(self.config, self.wordpieces, nn.Module())
+            return files | {GRAPH_FILE: self.model.graph}
+        return pretrained.to_files(self.config, self.wordpieces, self.model)
 
-    def log_odds(self, questions: Sequence[Question]) -> list[float | None]:
+    def optimize(self) -> None:
+        """Go over to ONNX Runtime and int8 weights."""
+        if not isinstance(self.model, Session):
+            self.model.cpu().set_attn_implementation("eager")
+            texts = ["a b", "a b c d e", "a", "a b c d e f g h i j k"]
+            inputs: Any = [
+                self._input(self.wordpieces.split(t), Question(t, 0, 1, t)) for t in texts
+            ]
+            checks = [self._arrays(inputs[:2]), self._arrays(inputs[1:])]
+            chosen = first_within(self.sample or [], _length, int8.SAMPLE_WORDPIECES)
+            typical = (self._arrays([each]) for each in chosen)
+            self.model = Session(int8.export(_Classify(self.model), checks, typical))
+        self.sample = None
+
+    def log_odds(self, questions: Sequence[Question], mixed_precision: bool) -> list[float | None]:
         """Of entailment against the other classes; None for a question too long to read."""
         premises = {text: self.wordpieces.split(text) for text in {q.premise for q in questions}}
         inputs = [self._input(premises[q.premise], q) for q in questions]
         answers: dict[Any, float] = {}
         distinct = [pair for pair in dict.fromkeys(inputs) if pair is not None]
-        for batch in by_length(distinct, lambda pair: len(pair[0]) + len(pair[1])):
-            answers.update(zip(batch, self._forward(batch), strict=True))
+        if self.sample is not None:
+            self.sample += distinct
+        for batch in by_length(distinct, _length):
+            answers.update(zip(batch, self._forward(batch, mixed_precision), strict=True))
         return [answers.get(pair) for pair in inputs]
 
-    def _input(self, premise: Pieces, question: Question) -> tuple[tuple, tuple] | None:
+    def _input(self, premise: Pieces, question: Question) -> Input | None:
         wp = self.wordpieces
         second = (*wp.joining, *wp.split(question.hypothesis).ids, *wp.ending)
-        room = (
-            pretrained.input_limit(self.model.config) - len(wp.opening + wp.closing) - len(second)
-        )
+        room = pretrained.input_limit(self.config) - len(wp.opening + wp.closing) - len(second)
         start, end = premise.covering(question.start, question.end)
         if end - start > room:
             return None
         low = max(0, min(start - (room - (end - start)) // 2, len(premise.ids) - room))
         return (*wp.opening, *premise.ids[low : low + room], *wp.closing), second
 
-    def _forward(self, batch: Sequence[tuple[tuple, tuple]]) -> list[float]:
-        segments = padded([[0] * len(a) + [1] * len(b) for a, b in batch], self.device, -1)
-        padding = self.model.config.pad_token_id or 0
-        inputs = {
-            "input_ids": padded([[*a, *b] for a, b in batch], self.device, padding),
-            "attention_mask": (segments >= 0).long(),
-        }
-        if pretrained.has_segments(self.model.config):
-            inputs["token_type_ids"] = segments.clamp(min=0)
-        with torch.inference_mode():
-            logits = self.model(**inputs).logits
+    def _arrays(self, batch: Sequence[Input]) -> dict[str, np.ndarray]:
+        shape = len(batch), max(map(_length, batch))
+        ids, segments = (np.full(shape, v, np.int64) for v in (self.config.pad_token_id or 0, -1))
+        for row, (a, b) in enumerate(batch):
+            ids[row, : len(a) + len(b)] = a + b
+            segments[row, : len(a) + len(b)] = [0] * len(a) + [1] * len(b)
+        return {"ids": ids, "segments": segments}
+
+    def _forward(self, batch: Sequence[Input], mixed_precision: bool) -> list[float]:
+        inputs = self._arrays(batch)
+        if isinstance(self.model, Session):
+            logits = torch.from_numpy(self.model(inputs))
+        else:
+            with torch.inference_mode(), autocast(self.device, mixed_precision):
+                tensors = (torch.from_numpy(x).to(self.device) for x in inputs.values())
+                logits = _Classify(self.model)(*tensors).float()
         others = [i for i in range(logits.shape[1]) if i != self.entailed]
         return (logits[:, self.entailed] - logits[:, others].logsumexp(1)).tolist()
+
+
+def _length(pair: Input) -> int:
+    return len(pair[0]) + len(pair[1])

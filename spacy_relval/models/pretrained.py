@@ -78,18 +78,24 @@ def to_files(config: Any, wordpieces: Wordpieces, weights: torch.nn.Module) -> F
     }
 
 
-def from_files(files: Mapping[str, bytes], kind: str = "AutoModel") -> tuple[Any, Wordpieces]:
-    """The saved architecture, awaiting `load_weights`, and the tokenizer."""
+def from_files(files: Mapping[str, bytes]) -> tuple[Any, Wordpieces]:
+    """The saved config and tokenizer."""
     import transformers
 
     # These keys can name code, on the hub or beside the model, for transformers to run.
     saved = json.loads(files["config.json"])
     settings = {k: v for k, v in saved.items() if not any(part in k for part in _CODE_KEYS)}
     config = transformers.AutoConfig.for_model(**settings)
-    model = getattr(transformers, kind).from_config(
+    return config, Wordpieces(files["tokenizer.json"].decode())
+
+
+def blank_model(config: Any, kind: str = "AutoModel") -> Any:
+    """It awaits `load_weights`."""
+    import transformers
+
+    return getattr(transformers, kind).from_config(
         config, dtype=torch.float32, trust_remote_code=False
     )
-    return model, Wordpieces(files["tokenizer.json"].decode())
 
 
 def load_weights(module: torch.nn.Module, files: Mapping[str, bytes]) -> None:

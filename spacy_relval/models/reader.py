@@ -13,8 +13,10 @@ from torch import Tensor
 from ..errors import RelvalError
 from . import pretrained
 from .batching import by_length
+from .exported import ExportedEncoder
 from .network import MarkedEncoder, PairNetwork
 from .passages import Passage
+from .runtime import GRAPH_FILE
 from .statements import load_markers, statement_vectors
 from .windows import BACKWARD, BOTH, Cutter, Window
 from .wordpieces import Wordpieces
@@ -67,8 +69,10 @@ class PairReader:
         self.shape = shape
         self.wordpieces = wordpieces
         self.network = PairNetwork(encoder, shape.n_labels, shape.pooling)
-        self.device = get_torch_default_device()
+        self.device = torch.device("cpu") if self.is_optimized else get_torch_default_device()
         self.network.to(self.device)
+        self.sample: list[Window] | None = None
+        """While it is a list, it collects what is read, for `optimize` to fit the rounding to."""
         self._optimizer: torch.optim.Optimizer | None = None
 
     @classmethod
@@ -95,11 +99,29 @@ class PairReader:
 
     def extended(self, n_labels: int, n_types: int) -> "PairReader":
         """With room for more labels and mention types. It takes over this reader's encoder."""
+        self._check_trainable()
         encoder = MarkedEncoder(self.network.encoder.transformer, n_types)
         shape = replace(self.shape, n_labels=n_labels, n_types=n_types)
         reader = PairReader(encoder, self.wordpieces, shape)
         reader.network.take_weights(self.network)
         return reader
+
+    def optimize(self) -> None:
+        """Go over to ONNX Runtime and int8 weights. The heads stay as they are."""
+        if not self.is_optimized:
+            network, self.device = self.network.cpu(), torch.device("cpu")
+            network.encoder = ExportedEncoder.of(
+                network.encoder, self.shape.first_position, self.sample or []
+            )
+        self.sample = None
+
+    @property
+    def is_optimized(self) -> bool:
+        return isinstance(self.network.encoder, ExportedEncoder)
+
+    def _check_trainable(self) -> None:
+        if self.is_optimized:
+            raise RelvalError("An optimised pipeline can't be trained: take the one it was made of")
 
     @property
     def has_label_head(self) -> bool:
@@ -109,6 +131,8 @@ class PairReader:
     def predict(self, passages: Sequence[Passage], window: int) -> Logits:
         result = self._blank(passages)
         windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
+        if self.sample is not None:
+            self.sample += windows
         self.network.eval()
         with torch.inference_mode():
             for batch in by_length(windows, len):
@@ -120,6 +144,8 @@ class PairReader:
         n_queries = sum(len(passage.queries) for passage in passages)
         result = np.zeros((n_queries, 2, 2 * self.network.encoder.config.hidden_size), np.float32)
         windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
+        if self.sample is not None:
+            self.sample += windows
         self.network.eval()
         with torch.inference_mode():
             for batch in by_length(windows, len):
@@ -132,6 +158,7 @@ class PairReader:
         self, passages: Sequence[Passage], targets: Targets, window: int, dropout: float
     ) -> tuple[float, Logits]:
         """Add the gradients of the mean loss a query. Returns that loss and the logits."""
+        self._check_trainable()
         result = self._blank(passages)
         queries = [query for passage in passages for query in passage.queries]
         units = self._cutter(window).cut(passages)
@@ -173,13 +200,19 @@ class PairReader:
 
     def to_files(self) -> pretrained.Files:
         files = pretrained.to_files(self.network.encoder.config, self.wordpieces, self.network)
+        if self.is_optimized:
+            files[GRAPH_FILE] = self.network.encoder.session.graph
         return {**files, "architecture.json": json.dumps(asdict(self.shape)).encode()}
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "PairReader":
         shape = Architecture(**json.loads(files["architecture.json"]))
-        transformer, wordpieces = pretrained.from_files(files)
-        reader = cls(MarkedEncoder(transformer, shape.n_types), wordpieces, shape)
+        config, wordpieces = pretrained.from_files(files)
+        if GRAPH_FILE in files:
+            reader = cls(ExportedEncoder(config, files[GRAPH_FILE]), wordpieces, shape)
+        else:
+            encoder = MarkedEncoder(pretrained.blank_model(config), shape.n_types)
+            reader = cls(encoder, wordpieces, shape)
         pretrained.load_weights(reader.network, files)
         return reader
 

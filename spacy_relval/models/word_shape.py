@@ -15,6 +15,8 @@ from thinc.api import (
 )
 from thinc.types import Floats2d
 
+from .pieces import in_pieces
+
 
 @registry.architectures("spacy_relval.WithWordShape.v1")
 def with_word_shape(
@@ -28,4 +30,4 @@ def with_word_shape(
     embed: Model = with_array(HashEmbed(width, 1000, column=0, seed=1))
     mix: Model = chain(expand_window(1), Maxout(width, 3 * width, nP=2, normalize=True))
     shapes: Model = chain(FeatureExtractor(["SHAPE"]), embed, with_array(mix, pad=1))
-    return concatenate(chain(tok2vec, with_array(LayerNorm())), shapes)
+    return concatenate(in_pieces(tok2vec, with_array(LayerNorm())), shapes)

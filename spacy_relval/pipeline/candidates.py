@@ -1,11 +1,13 @@
 """The pairs of mentions that are worth a question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 
 import numpy as np
 from spacy.tokens import Span
 
+from ..errors import BadDocumentError
 from ..triplets import PairKey, offsets
 from .sentences import Sentences
 
@@ -23,6 +25,22 @@ class Pair:
     @property
     def key(self) -> PairKey:
         return offsets(self.first), offsets(self.second)
+
+
+def within_limit(
+    pairs: Iterable[tuple[Span, Span]], sentences: Sentences, max_pairs: int
+) -> Iterator[tuple[Span, Span]]:
+    """Refuse a sentence with more pairs, such as a table that has lost its layout."""
+    for _, group in groupby(pairs, lambda pair: sentences.number(pair[0].start)):
+        found = list(islice(group, max_pairs + 1))
+        if len(found) > max_pairs:
+            first = found[0][0]
+            raise BadDocumentError(
+                f"The sentence at character {first.start_char:,} "
+                f"({first.doc[first.start : first.start + 6].text[:60]!r}…) has over {max_pairs:,} "
+                "pairs of mentions. Split it into sentences, or raise max_pairs"
+            )
+        yield from found
 
 
 def nearby_pairs(

@@ -184,6 +184,7 @@ def make_classifier(
     threshold: float | None,
     sentence_window: int,
     max_distance: int,
+    max_pairs: int,
     window: int,
     reading: str,
     markers: str,

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -17,11 +17,12 @@ from thinc.api import Optimizer, noop
 
 from ..errors import RelvalError
 from ..gold import UNTYPED, gold_mentions, judged_pairs
+from ..models.entailment import EntailmentModel
 from ..models.passages import Hypothesis, Passage
 from ..models.reader import Architecture, Logits, PairReader, Targets
 from ..schema import Schema, SchemaSource, load_schema
 from ..triplets import offsets
-from .candidates import Pair, nearby_pairs
+from .candidates import Pair, nearby_pairs, within_limit
 from .inventory import Inventory, infer_inventory
 from .mentions import check_types, find_mentions
 from .questions import to_passages
@@ -92,6 +93,10 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if self.reader is not None:
             self._set_reader(self.reader)
 
+    def backend(self) -> PairReader | EntailmentModel:
+        """What reads the text."""
+        return self._trained_reader()
+
     def finish_update(self, sgd: Optimizer) -> None:
         if self.reader is not None:
             self.reader.step(sgd, self.settings.max_learn_rate)
@@ -132,7 +137,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         self, doc: Doc, mentions: Sequence[Span], gold: Doc | None = None, typed: bool = True
     ) -> tuple[list[Pair], list[Span]]:
         """The pairs to ask about, only judged ones if `gold` is given, and the mentions to mark."""
-        inventory, settings = self.inventory, self.settings
+        inventory = self.inventory
         types = {offsets(mention): self.type_of(mention) for mention in mentions}
         known = [m for m in mentions if types[offsets(m)] or not inventory.types]
         if len(known) < 2:
@@ -140,9 +145,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         sentences = Sentences(doc, mentions)
         judged = None if gold is None else judged_pairs(gold)
         pairs = []
-        for one, other in nearby_pairs(
-            known, sentences, settings.sentence_window, settings.max_distance
-        ):
+        for one, other in self.nearby(known, sentences, gold):
             key = offsets(one), offsets(other)
             pair_types = (types[key[0]], types[key[1]]) if typed else (None, None)
             allowed = inventory.allowed(*pair_types)
@@ -151,6 +154,14 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             if allowed.any():
                 pairs.append(Pair(one, other, sentences.around(one, other), pair_types, allowed))
         return pairs, known
+
+    def nearby(
+        self, mentions: Sequence[Span], sentences: Sentences, gold: Doc | None
+    ) -> Iterator[tuple[Span, Span]]:
+        """Annotated data is the user's own choice, so it has no limit."""
+        settings = self.settings
+        pairs = nearby_pairs(mentions, sentences, settings.sentence_window, settings.max_distance)
+        return within_limit(pairs, sentences, settings.max_pairs) if gold is None else pairs
 
     def _untrained(self) -> RelvalError:
         return RelvalError(
@@ -216,8 +227,9 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return pipe
 
     def _set_reader(self, reader: PairReader) -> None:
-        reader.network.freeze(self.settings.frozen_layers, self.settings.freeze_embeddings)
-        reader.network.encoder.mixed_precision = self.settings.mixed_precision
+        if not reader.is_optimized:
+            reader.network.freeze(self.settings.frozen_layers, self.settings.freeze_embeddings)
+            reader.network.encoder.mixed_precision = self.settings.mixed_precision
         self.reader = reader
 
     def _count_unreachable(self, corpus: Sequence[tuple[Doc, Sequence[Span]]]) -> None:

@@ -9,7 +9,8 @@ import srsly
 
 from ..errors import RelvalError, check_format
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks ONNX graphs, few-shot examples and some settings, and is read as it is."""
 MANIFEST = "component.json"
 
 

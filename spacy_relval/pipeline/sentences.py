@@ -1,5 +1,6 @@
 """The stretches of text that the components read."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -8,6 +9,7 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
 _BY_PUNCTUATION = Sentencizer()
+_STRETCH = 256
 
 
 class Sentences:
@@ -32,11 +34,15 @@ class Sentences:
         return abs(self.number(one.start) - self.number(other.start))
 
     def around(self, one: Span, other: Span) -> Span:
-        """The sentences from one mention's to the other's."""
+        """The sentences from one mention's to the other's; of an endless one, a stretch."""
         first = self.number(min(one.start, other.start))
         after = self.number(max(one.end, other.end) - 1) + 1
         start = self.starts[first]
         end = self.starts[after] if after < len(self.starts) else len(self.doc)
+        if end - start > 2 * _STRETCH:  # in whole stretches, so that neighbouring pairs share one
+            low, high = min(one.start, other.start), max(one.end, other.end)
+            start = max(start, (low - _STRETCH // 2) // _STRETCH * _STRETCH)
+            end = min(end, math.ceil((high + _STRETCH // 2) / _STRETCH) * _STRETCH)
         while start < min(one.start, other.start) and self.doc[start].is_space:
             start += 1
         while end > max(one.end, other.end) and self.doc[end - 1].is_space:

@@ -22,6 +22,7 @@ class Settings:
     threshold: float | None = None
     sentence_window: int = 0
     max_distance: int = MAX_DISTANCE
+    max_pairs: int = 5000
     window: int = 192
     reading: str = "sentence"
     markers: str = "typed"
@@ -34,7 +35,7 @@ class Settings:
 
     CONFIGURABLE: ClassVar[tuple[str, ...]] = (
         *("threshold", "mentions", "type_map", "sentence_window", "max_distance", "window"),
-        "mixed_precision",
+        *("max_pairs", "mixed_precision"),
     )
     """What can change after training."""
 
@@ -47,6 +48,7 @@ class Settings:
             check_number("threshold", self.threshold, 0, 1)
         check_number("sentence_window", self.sentence_window, 0, whole=True)
         check_number("max_distance", self.max_distance, 0, whole=True)
+        check_number("max_pairs", self.max_pairs, 1, whole=True)
         check_number("window", self.window, 16, whole=True)
         check_number("frozen_layers", self.frozen_layers, 0, whole=True)
         check_number("max_learn_rate", self.max_learn_rate, 0, 1)

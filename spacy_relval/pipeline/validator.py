@@ -186,6 +186,14 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         self.judge.balance([claim for each in claims for claim in each if not claim.reason])
         self.calibration = Calibration()
 
+    def backend(self) -> PairReader | EntailmentModel:
+        return self.judge.model if isinstance(self.judge, ZeroShotJudge) else super().backend()
+
+    def share_model(self, other: "RelationValidator") -> None:
+        """If both are zero-shot, read with the other's entailment model."""
+        if isinstance(self.judge, ZeroShotJudge) and isinstance(other.judge, ZeroShotJudge):
+            self._judge = ZeroShotJudge(self, other.judge.model)
+
     def _claims(
         self, docs: Sequence[Doc], gold: Sequence[Doc] | None, propose: bool
     ) -> list[list[Claim]]:
@@ -261,6 +269,7 @@ def make_validator(
     wrong_spans: float,
     sentence_window: int,
     max_distance: int,
+    max_pairs: int,
     window: int,
     reading: str,
     markers: str,

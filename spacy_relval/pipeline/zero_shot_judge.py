@@ -11,7 +11,6 @@ from ..gold import UNTYPED
 from ..metrics import Gold
 from ..models.entailment import EntailmentModel, Question
 from ..triplets import Triplet
-from .candidates import nearby_pairs
 from .claims import TOO_FAR, WRONG_TYPES, Claim
 from .component import RelationPipe
 from .sentences import Sentences
@@ -43,10 +42,9 @@ class ZeroShotJudge:
         self, docs: Sequence[Doc], mentions: Sequence[list[Span]], gold: Sequence[Doc | None]
     ) -> list[list[Triplet]]:
         """Every label for every nearby pair whose types it accepts."""
-        settings, proposals = self.pipe.settings, []
+        proposals = []
         for doc, spans, reference in zip(docs, mentions, gold, strict=True):
-            sentences = Sentences(doc, spans)
-            pairs = nearby_pairs(spans, sentences, settings.sentence_window, settings.max_distance)
+            pairs = self.pipe.nearby(spans, Sentences(doc, spans), reference)
             triplets = [
                 Triplet(head, spec.label, tail)
                 for one, other in pairs
@@ -75,7 +73,8 @@ class ZeroShotJudge:
         """A triplet is as well supported as the best of its templates."""
         asked = [self._questions(claim) for claim in claims]
         questions = [question for each in asked for question in each]
-        answers = iter(self.model.log_odds(questions) if questions else ())
+        mixed_precision = self.pipe.settings.mixed_precision
+        answers = iter(self.model.log_odds(questions, mixed_precision) if questions else ())
         for claim, each in zip(claims, asked, strict=True):
             scores = [score for score in (next(answers) for _ in each) if score is not None]
             if scores:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..corpus.prose import LONGEST_WORD
+from ..corpus.limits import LONGEST_WORD
 from ..corpus.split import PARTS
 from ..scoring.tables import as_text, printable
 

@@ -47,11 +47,15 @@ def named(nlp: Language, name: str) -> Language:
         name="relval_" + re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_"),
         version="0.1.0",
         description=f"Relation extraction trained on {name}",
-        # Left to itself, `spacy package` would shut out later releases, which load this too.
-        requirements=[f"spacy-relval>={version('spacy-relval')}"],
+        requirements=[own_requirement()],
     )
     nlp.meta["name"] = nlp.meta["name"].rstrip("_")
     return nlp
+
+
+def own_requirement() -> str:
+    """Left to itself, `spacy package` would shut out later releases, which load a pipeline too."""
+    return f"spacy-relval>={version('spacy-relval')}"
 
 
 def check_replaceable(output: Path) -> None:

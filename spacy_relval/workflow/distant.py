@@ -23,9 +23,7 @@ from ..supervision.selection import Splitter, capped, negatives
 from ..supervision.sentence import Sentence
 from ..supervision.tally import Tally
 from ..triplets import span_json
-from .validate import ValidateJob
-
-CHECKED_PER_SHARD = 200
+from .validate import ROWS_PER_SHARD, ValidateJob
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ def _checked(
         ]
         return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
 
-    results = shards.run(job, cut(map(row, sentences), lambda _: 1, CHECKED_PER_SHARD))
+    results = shards.run(job, cut(map(row, sentences), lambda _: 1, ROWS_PER_SHARD))
     rows = tqdm((r for rows in results for r in rows), "validating", len(sentences), disable=None)
     for sentence, checked in zip(sentences, rows, strict=True):
         verdicts = zip(sentence.labels, checked["triplets"], strict=True)

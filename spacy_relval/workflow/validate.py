@@ -13,6 +13,7 @@ from spacy.util import minibatch
 
 from ..corpus import fields
 from ..corpus.docs import make_doc
+from ..corpus.limits import check_size
 from ..corpus.locate import closest_pair
 from ..corpus.native import mention_candidates, read_mentions
 from ..corpus.record import Mention
@@ -30,6 +31,7 @@ SENTENCES_APART = 2
 """Occurrences of a head and a tail are tried together up to this many sentences apart."""
 NEAREST = 4
 """For each occurrence of a head, this many of the tail on either side are tried."""
+ROWS_PER_SHARD = 64
 ROLES = ("head", "tail")
 Row = dict[str, Any]
 
@@ -96,10 +98,12 @@ class RowValidator:
         if self.saved is None or schema is not None:
             self.zero_shot = spacy.blank("en").add_pipe("relation_validator", config=config)
             self.zero_shot.set_schema([] if schema is None else schema)
+            if self.saved is not None:
+                self.zero_shot.share_model(self.saved)
 
     def rows(self, rows: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[Row]:
         """`rows` come with their place, for error messages."""
-        for batch in minibatch(rows, 64):
+        for batch in minibatch(rows, ROWS_PER_SHARD):
             located = [_Located(self.nlp, fields.as_object(row, at), at) for at, row in batch]
             for validator in filter(None, (self.saved, self.zero_shot)):
                 for each in located:
@@ -126,6 +130,7 @@ class _Located:
     def __init__(self, nlp: Language, row: Row, where: str) -> None:
         self.row = row
         text = fields.string(row, "text", where)
+        check_size(nlp, text, f"{where}: the text")
         fields.required(row, "triplets", where)
         self.given = list(fields.objects(row, "triplets", where))
         labels = [fields.string(t, "label", where) for t in self.given]
