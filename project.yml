@@ -49,6 +49,8 @@ vars:
   blanks_words: 2000000
   # The name of the corpus to adapt from. Empty: the one that the distant workflow trained on.
   base: ""
+  # Annotated texts that adaptation trains on too, as far as the seeds have their labels.
+  annotated: assets/starter/train.jsonl
   # The F1 points that int8 weights may lose.
   max_loss: 0.5
 
@@ -177,7 +179,9 @@ commands:
   - name: label-domain
     help: Label the domain's text, keeping to the split of the corpus to adapt from
     script:
-      - "${vars.adapting} distant ${vars.labelling} --after corpus/{base}"
+      - >-
+        ${vars.adapting} distant ${vars.labelling} --after corpus/{base}
+        --annotated '${vars.annotated}'
 
   - name: train-adapted
     help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline

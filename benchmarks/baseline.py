@@ -18,7 +18,7 @@ import transformers
 import typer
 
 from spacy_relval.corpus.docs import read_docbin
-from spacy_relval.gold import gold_mentions, judged_pairs
+from spacy_relval.gold import UNTYPED, gold_mentions
 from spacy_relval.pipeline.settings import DEFAULT_ENCODER
 
 WORDPIECES_PER_BATCH = 1024
@@ -54,11 +54,16 @@ class Instance:
         return text
 
 
+def is_one_pair(mentions):
+    """As in SemEval, whose labels then name the direction."""
+    return [mention.label_ for mention in mentions] == [UNTYPED] * 2
+
+
 def instances(docs):
     """Every ordered pair in a sentence; where a corpus gives one pair a text, that one, once."""
     for number, doc in enumerate(docs):
         mentions = gold_mentions(doc)
-        if judged_pairs(doc) is not None and len(mentions) == 2:
+        if is_one_pair(mentions):
             yield Instance(number, *mentions, doc[:])
             continue
         for sentence in doc.sents if doc.has_annotation("SENT_START") else [doc[:]]:
@@ -199,7 +204,7 @@ def main(train: Path, output: Path, epochs: int = 3, encoder: str = DEFAULT_ENCO
     gold = [{(t.head.start, t.tail.start): t.label for t in doc._.triplets} for doc in docs]
     for pair in pairs:
         key, held = (pair.head.start, pair.tail.start), gold[pair.doc]
-        once = judged_pairs(docs[pair.doc]) is not None
+        once = is_one_pair(gold_mentions(docs[pair.doc]))
         answers.append(
             [held[key], False]
             if key in held

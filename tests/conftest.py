@@ -1,7 +1,11 @@
+import shlex
+
+import prose
 import pytest
 import spacy
 import toy
 from hypothesis import settings
+from weasel.cli.run import project_run
 
 from spacy_relval import calibrate
 from spacy_relval.cli import main
@@ -30,6 +34,38 @@ def pipeline_folder(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "pipeline"
     nlp.to_disk(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def parser(tmp_path_factory):
+    return prose.save_parser(tmp_path_factory.mktemp("parser"))
+
+
+@pytest.fixture(scope="session")
+def wordnet(tmp_path_factory):
+    return prose.save_wordnet(tmp_path_factory.mktemp("wordnet"))
+
+
+@pytest.fixture
+def project(relval, tmp_path, monkeypatch):
+    """Runs a workflow of a new project, its scripts within this process."""
+    root = tmp_path / "my project"
+    relval("init", root)
+    monkeypatch.chdir(root)
+    for config in [*root.glob("configs/*.cfg"), *root.glob("configs/distant/*.cfg")]:
+        toy.speed_up(config)
+
+    def run(workflow, **variables):
+        printed = []
+
+        def run_scripts(scripts, **options):
+            printed.extend(relval(*shlex.split(script)[3:]) for script in scripts)
+
+        monkeypatch.setattr("weasel.cli.run.run_commands", run_scripts)
+        project_run(root, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
+        return "".join(printed)
+
+    return run
 
 
 @pytest.fixture

@@ -94,14 +94,23 @@ def settings(encoder, **changes):
     return {"encoder": encoder, "max_learn_rate": 0.01, "freeze_embeddings": False, **changes}
 
 
+def speed_up(config):
+    """The toy encoder starts from nothing, so a config file has to let it learn fast."""
+    fast = "schema = null\nmax_learn_rate = 0.01\nfreeze_embeddings = false"
+    text = config.read_text().replace("schema = null", fast)
+    config.write_text(text.replace("0.00015", "0.003").replace("0.0002", "0.003"))
+
+
 def words(triplets):
     return sorted((t.head.text, t.label, t.tail.text) for t in triplets)
 
 
-def tokenizer():
+def tokenizer(more_words=""):
     import transformers
 
-    text = " ".join([*(pattern for pattern, _ in PATTERNS), *TYPES, EXTRA_WORDS]).lower()
+    text = " ".join(
+        [*(pattern for pattern, _ in PATTERNS), *TYPES, EXTRA_WORDS, more_words]
+    ).lower()
     special = {f"{k}_token": f"[{k.upper()}]" for k in ("pad", "unk", "cls", "sep", "mask")}
     pieces = [*special.values(), *sorted(set(re.findall(r"[a-z]{2,}", text)))]
     pieces += [*string.ascii_lowercase, *string.punctuation]
@@ -114,13 +123,13 @@ def tokenizer():
     return transformers.BertTokenizerFast(tokenizer_object=core, model_max_length=128, **special)
 
 
-def config(kind, **changes):
+def config(kind, more_words="", **changes):
     import transformers
 
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     return transformers.AutoConfig.for_model(
         kind,
-        vocab_size=len(tokenizer()),
+        vocab_size=len(tokenizer(more_words)),
         intermediate_size=64,
         max_position_embeddings=130,
         initializer_range=0.1,
@@ -130,12 +139,12 @@ def config(kind, **changes):
     )
 
 
-def save_encoder(folder, kind="bert"):
+def save_encoder(folder, kind="bert", more_words=""):
     import transformers
 
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config(kind)).save_pretrained(folder)
-    tokenizer().save_pretrained(folder)
+    transformers.AutoModel.from_config(config(kind, more_words)).save_pretrained(folder)
+    tokenizer(more_words).save_pretrained(folder)
     return str(folder)
 
 

@@ -41,6 +41,7 @@ def distant(
     schema: Path | None = typer.Option(None, help="For --validate: the labels' templates."),
     entailment_model: str | None = typer.Option(None, help="For --validate: a name or a folder."),
     after: Path | None = typer.Option(None, help="An earlier corpus whose split to keep to."),
+    annotated: str = typer.Option("", help="Native JSONL to train on as well."),
     parser: str = typer.Option(DEFAULT_PARSER, help="The pipeline that tags and parses."),
     assets: Path | None = ASSETS,
     seed: int = typer.Option(_DEFAULT.seed, help="For sampling and the split."),
@@ -54,6 +55,7 @@ def distant(
         max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
     )
     source = find_text(text, assets)
+    extra = find_text(annotated, assets) if annotated else None
     on_ray = cluster(ray, ray_address, workers, gpu_id)
     parser_path(parser)
     loaded = load_seeds(seeds, assets)
@@ -69,7 +71,7 @@ def distant(
         )
     shards = Shards(output / SHARDS, on_ray)
     parser = located(parser) or parser
-    tally = label_corpus(source, output, loaded, parser, settings, shards, check, after)
+    tally = label_corpus(source, output, loaded, parser, settings, shards, check, after, extra)
     if shards.reused:
         print(f"Took {shards.reused:,} finished shards from an earlier run")
     print(f"\n{tally}\n\nWrote {output}")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -10,11 +11,12 @@ from . import int8
 from .batching import first_within
 from .network import MarkedEncoder, encoder_inputs
 from .runtime import Session
-from .windows import Window
+from .windows import BOTH, Slot, Window
 
 
 class ExportedEncoder(nn.Module):
-    """It stands in for a `MarkedEncoder`, but can't be trained."""
+    """It stands in for a `MarkedEncoder`, but can't be trained, and gives zeros for the places
+    that no head looks at: the last layer skips those."""
 
     def __init__(self, config: Any, graph: bytes) -> None:
         super().__init__()
@@ -24,20 +26,38 @@ class ExportedEncoder(nn.Module):
     def of(
         cls, encoder: MarkedEncoder, first_position: int | None, sample: Sequence[Window]
     ) -> "ExportedEncoder":
-        def inputs(*lengths: int) -> int8.Inputs:
+        def made_up(*lengths: int) -> int8.Inputs:
+            slots, claim = [Slot(0, BOTH, 1, 2, 2, 3)], [(0, 0, [7, 8])]
             windows = [
-                Window(list(range(5, 5 + n)), [1] * n, [0] * n, [], [(0, 0, [7, 8])] * (n % 3))
+                Window(list(range(5, 5 + n)), [1] * n, [0] * n, slots, claim * (n % 3))
                 for n in lengths
             ]
-            return encoder_inputs(windows, first_position)
+            return _inputs(windows, first_position)
 
         chosen = first_within(sample, len, int8.SAMPLE_WORDPIECES)
-        typical = (encoder_inputs([window], first_position) for window in chosen)
-        graph = int8.export(_Encode(encoder.cpu()), [inputs(8, 4), inputs(5, 13, 9)], typical)
-        return cls(encoder.config, graph)
+        typical = (_inputs([window], first_position) for window in chosen)
+        module = _Encode(encoder.cpu())
+        return cls(encoder.config, int8.export(module, [made_up(8, 4), made_up(5, 13, 9)], typical))
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
-        return torch.from_numpy(self.session(encoder_inputs(windows, first_position)))
+        inputs = _inputs(windows, first_position)
+        states = np.zeros((inputs["ids"].size, self.config.hidden_size), np.float32)
+        states[inputs["wanted"][0]] = self.session(inputs)[0]
+        return torch.from_numpy(states).view(*inputs["ids"].shape, -1)
+
+
+def _inputs(windows: Sequence[Window], first_position: int | None) -> dict[str, np.ndarray]:
+    inputs = encoder_inputs(windows, first_position)
+    wanted = np.zeros_like(inputs["ids"], dtype=bool)
+    wanted[:, 0] = True
+    for row, window in enumerate(windows):
+        for slot in window.slots:
+            wanted[row, min(slot[2:]) : max(slot[2:])] = True
+        end = len(window.ids)
+        for _, _, block in window.hypotheses:
+            end += len(block)
+            wanted[row, end - 1] = True
+    return {"wanted": np.flatnonzero(wanted)[None], **inputs}
 
 
 class _Encode(nn.Module):
@@ -46,5 +66,13 @@ class _Encode(nn.Module):
         self.encoder = encoder
         encoder.transformer.set_attn_implementation("eager")
 
-    def forward(self, *inputs: Tensor) -> Tensor:
-        return self.encoder.encode(*inputs)
+    def forward(self, wanted: Tensor, *inputs: Tensor) -> Tensor:
+        def select(states: Tensor) -> Tensor:
+            return states.reshape(-1, self.encoder.config.hidden_size)[wanted]
+
+        if self.encoder.config.model_type not in ("bert", "roberta", "xlm-roberta", "electra"):
+            return select(self.encoder.encode(*inputs))
+        # In these, all that follows the last attention works on each place by itself.
+        after_attention = self.encoder.transformer.encoder.layer[-1].attention.output
+        with after_attention.register_forward_pre_hook(lambda _, args: tuple(map(select, args))):
+            return self.encoder.encode(*inputs)

@@ -52,7 +52,7 @@ def _trace(module: torch.nn.Module, example: Inputs) -> bytes:
                 stream,
                 input_names=list(example),
                 output_names=[OUTPUT],
-                dynamic_axes={name: {0: "batch", 1: "length"} for name in example},
+                dynamic_axes={name: {0: f"{name}_rows", 1: f"{name}_length"} for name in example},
                 opset_version=17,
                 dynamo=False,
             )

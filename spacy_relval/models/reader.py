@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ..errors import RelvalError
 from . import pretrained
-from .batching import by_length
+from .batching import WORDPIECES_PER_BATCH, by_length
 from .exported import ExportedEncoder
 from .network import MarkedEncoder, PairNetwork
 from .passages import Passage
@@ -135,7 +135,8 @@ class PairReader:
             self.sample += windows
         self.network.eval()
         with torch.inference_mode():
-            for batch in by_length(windows, len):
+            # ONNX Runtime is fastest on batches that stay in the processor's cache.
+            for batch in by_length(windows, len, WORDPIECES_PER_BATCH // (1 + self.is_optimized)):
                 self._record(result, batch, *self._forward(batch))
         return result
 

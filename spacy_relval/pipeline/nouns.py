@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from .saving import SavedAsFiles
 THING, NAME = "THING", "NAME"
 _WORD = re.compile(r"[^\W_]+")
 _NOMINAL = ("NOUN", "PROPN", "ADJ", "NUM", "X")
+_NEVER_FIRST = ("CCONJ", "DET", "ADP", "NUM", "PRON", "AUX")
 _JOINERS = ("-", "\u2010", "\u2011", ".", "'", "\u2019", "&", "/", "_", "+")
 
 
@@ -30,6 +31,12 @@ def mention_keys(mention: Span) -> tuple[str, ...]:
     opening = mention[:-1].text_with_ws if len(mention) > 1 else ""
     written, lemma = (term_key(opening + word) for word in (last.text, last.lemma_ or last.text))
     return (lemma, written) if lemma != written else (written,)
+
+
+def listed_word(keys: Iterable[str], words: Container[str]) -> str | None:
+    """The entry of a word list for one of these keys. "-shaped" is one for "egg shaped"."""
+    entries = (e for key in keys for e in (key, "-" + key.partition(" ")[2]))
+    return next((entry for entry in entries if entry in words), None)
 
 
 def prefixes(terms: Iterable[str]) -> set[str]:
@@ -78,6 +85,9 @@ class NounMentions(SavedAsFiles):
         first = doc[start]
         if not term_key(first.text):
             return None
+        is_joined = start + 2 < len(doc) and doc[start + 1].text == "-" and not first.whitespace_
+        if is_joined and (kind := self.words.get("-" + doc[start + 2].lower_)):
+            return Span(doc, start, start + 3, kind)
         name_end = start
         while self.names and name_end < len(doc) and doc[name_end].pos_ == "PROPN":
             name_end += 1
@@ -100,13 +110,16 @@ class NounMentions(SavedAsFiles):
         keys, last = mention_keys(span), span[-1]
         is_name = any(map(_is_capitalised, span))
         listed = keys if last.pos_ == "NOUN" else keys[-1:]
-        if not is_name and (word := next((k for k in listed if k in self.words), None)):
+        describes = last.pos_ not in ("VERB", "ADP", "ADV") or last.text.endswith(("ed", "ing"))
+        word = next((key for key in listed if key in self.words), None)
+        if word and describes and not is_name:
             return self.words[word]
         if not self.given.isdisjoint(keys) and (len(span) > 1 or last.pos_ in _NOMINAL):
             return NAME if is_name or last.pos_ == "PROPN" else THING
         if last.pos_ != "NOUN" or is_name or not any(map(str.isalpha, last.text)):
             return None
-        return THING if len(span) == 1 or not self.terms.isdisjoint(keys) else None
+        is_term = not self.terms.isdisjoint(keys) and span[0].pos_ not in _NEVER_FIRST
+        return THING if len(span) == 1 or is_term else None
 
     def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         lexicon = {"words": self.words, "terms": sorted(self.terms), "given": sorted(self.given)}

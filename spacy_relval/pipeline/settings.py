@@ -79,6 +79,7 @@ class ValidatorSettings(Settings):
     decision: str = "mix"
     propose: bool = False
     read_below: float = 1.0
+    min_threshold: float = 0.3
     wrong_labels: int = 1
     wrong_mentions: float = 1.5
     wrong_spans: float = 0.7
@@ -91,6 +92,7 @@ class ValidatorSettings(Settings):
         check_choice("hypotheses", self.hypotheses, ("auto", "packed", "separate", "none"))
         check_choice("wording", self.wording, ("template", "paper"))
         check_choice("decision", self.decision, ("mix", "pick"))
+        check_number("min_threshold", self.min_threshold, 0, 1)
         check_number("read_below", self.read_below, 0, 1)
         check_number("wrong_labels", self.wrong_labels, 1, whole=True)
         check_number("wrong_mentions", self.wrong_mentions, 0)

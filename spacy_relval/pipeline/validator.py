@@ -174,6 +174,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         ]
         before = score_triplets((g, doc._.triplets) for g, doc in zip(golds, docs, strict=True))
         calibration.fit_threshold(outcomes, before["micro"]["gold"], before["micro"]["p"])
+        calibration.threshold = max(calibration.threshold, self.settings.min_threshold)
         self.calibration = calibration
         self.settings = replace(self.settings, threshold=None)
 
@@ -262,6 +263,7 @@ def make_validator(
     decision: str,
     propose: bool,
     read_below: float,
+    min_threshold: float,
     hypotheses: str,
     wording: str,
     wrong_labels: int,

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..corpus.prose import as_doc, sentence_key, sentences
 from ..pipeline.nouns import NounMentions, mention_keys
 from ..sharding.shards import Work, digest
 from .lexicon import set_lexicon
-from .matching import Matcher, near_pairs
+from .matching import Finding, Matcher, near_pairs
 from .parser import NounForms, load_parser, parser_path
 from .screening import Screen
 from .seeds import Seeds
@@ -87,13 +87,20 @@ class _Labeller:
     def _rows(self, chosen: Sequence[list[tuple[str, bool]]]) -> list[dict[str, Any]]:
         docs: Iterable[Doc] = (as_doc(self.nlp, tokens) for tokens in chosen)
         return [
-            {
-                "key": hashlib.sha256(sentence_key(doc.text).encode()).hexdigest()[:24],
-                "words": [token.text for token in doc],
-                "spaces": [int(bool(token.whitespace_)) for token in doc],
-                "mentions": [[m.start, m.end, m.label_, mention_keys(m)[0]] for m in doc.ents],
-                "findings": self.matcher(doc),
-            }
+            sentence_row(doc[:], self.matcher(doc))
             for doc in self.nlp.pipe(docs, batch_size=_BATCH)
             if any(near_pairs([(m.start, m.end) for m in doc.ents], self.job.max_distance))
         ]
+
+
+def sentence_row(sentence: Span, findings: list[Finding]) -> dict[str, Any]:
+    first = sentence.start
+    return {
+        "key": hashlib.sha256(sentence_key(sentence.text).encode()).hexdigest()[:24],
+        "words": [token.text for token in sentence],
+        "spaces": [int(bool(token.whitespace_)) for token in sentence[:-1]] + [0],
+        "mentions": [
+            [m.start - first, m.end - first, m.label_, mention_keys(m)[0]] for m in sentence.ents
+        ],
+        "findings": findings,
+    }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..pipeline.nouns import NAME, mention_keys
+from ..pipeline.nouns import NAME, THING, listed_word, mention_keys
 from . import attributes
 from . import wordnet as wn
 from .cues import Cue, hypernymy_cue, part_cue
@@ -88,12 +88,12 @@ class Matcher:
         return Keys(own, next((key for key in own if key in senses), last), last)
 
     def _judge(self, head: Span, tail: Span, heads: Keys, tails: Keys) -> Iterator[Said]:
-        word = next((key for key in tails.own if key in self.seeds.words), None)
+        word = listed_word(tails.own, self.seeds.words) if tail.label_ != THING else None
         if word:
             yield from self._attribute(head, tail, heads.known, word)
         if head.root.pos_ == tail.root.pos_ == "NOUN":
             yield from self._hypernymy(head, tail, heads.known, tails.known)
-            if not word and self.seeds.words.keys().isdisjoint(heads.own):
+            if head.label_ == tail.label_ == THING:
                 yield from self._part(head, tail, heads, tails)
 
     def _attribute(self, noun: Span, mention: Span, key: str, word: str) -> Iterator[Said]:

@@ -33,6 +33,8 @@ class Screen:
         if any(key in self.seeds.words for _, _, key in found):
             return True
         lower = [word.lower() for word in words]
+        if any("-" + word in self.seeds.words for word in lower):
+            return True
         for i, (_, end, one) in enumerate(found):
             for j in range(i + 1, len(found)):
                 start, _, other = found[j]

@@ -123,7 +123,8 @@ def _add_words(seeds: Seeds, lists: fields.Row, where: str) -> str:
     before = len(seeds.words)
     for name in lists:
         label = seeds.label(name.strip())
-        for word in filter(None, map(term_key, fields.strings(lists, name, where))):
+        for entry in filter(term_key, fields.strings(lists, name, where)):
+            word = "-" * entry.strip().startswith("-") + term_key(entry)
             if seeds.words.setdefault(word, label) != label:
                 raise RelvalError(
                     f"{where}: {word!r} is listed for both {seeds.words[word]} and {label}; "

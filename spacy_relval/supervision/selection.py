@@ -24,10 +24,10 @@ def capped(
             key = sentence.lemmas(pair_of(label)), label.label
             if not per_pair or of_pair[key] < per_pair:
                 labels.append(label)
+                of_pair[key] += 1
                 counts["pair cap"][label.label] += 1
         totals = counts["label cap"]
         if any(not per_label or totals[label.label] < per_label for label in labels):
-            of_pair.update((sentence.lemmas(pair_of(label)), label.label) for label in labels)
             totals.update(label.label for label in labels)
             sentence.labels = labels
             kept.append(sentence)
@@ -49,13 +49,13 @@ class Splitter:
         self.owners, self.by_pair = owners, by_pair
         self.parts: dict[str, list[Sentence]] = {part: [] for part in PARTS}
 
-    def add(self, sentences: Sequence[Sentence]) -> None:
+    def add(self, sentences: Sequence[Sentence], only: str | None = None) -> None:
         """Shares are kept within each call, so that negatives spread as labels do."""
         sizes: Counter[str] = Counter()
         for number, sentence in enumerate(sentences, 1):
             keys = [sentence.key, *(sentence.lemmas(pair_of(label)) for label in sentence.labels)]
             part = next((self.owners[k] for k in keys if k in self.owners and self.by_pair), None)
-            part = part or min(PARTS, key=lambda p: sizes[p] - SHARES[p] * number)
+            part = only or part or min(PARTS, key=lambda p: sizes[p] - SHARES[p] * number)
             if not self.by_pair or self._claim(sentence, part):
                 self.parts[part].append(sentence)
                 sizes[part] += 1
@@ -66,7 +66,8 @@ class Splitter:
         def is_ours(key: str) -> bool:
             return self.owners.setdefault(key, part) == part
 
-        is_ours(sentence.key)
+        if not is_ours(sentence.key):
+            return False
         sentence.labels = [f for f in sentence.labels if is_ours(sentence.lemmas(pair_of(f)))]
         sentence.unrelated = {pair for pair in sentence.unrelated if is_ours(sentence.lemmas(pair))}
         return bool(sentence.labels or sentence.unrelated)

@@ -37,7 +37,9 @@ class Tally:
 
     def to_json(self) -> dict[str, Any]:
         labels = {step: dict(sorted(self.labels[step].items())) for step in self._steps()}
-        text = {key: self.text[key] for key in (*_TEXT, "unreadable")}
+        text = {
+            key: self.text[key] for key in (*_TEXT, "unreadable", "annotated", "annotated used")
+        }
         return {"text": text, "labels": labels, "parts": self.parts}
 
     def __str__(self) -> str:
@@ -45,7 +47,10 @@ class Tally:
         if self.text["unreadable"]:
             words = f"paragraphs left out for over {LONGEST_WORD:,} characters without a space"
             text.append([words, f"{self.text['unreadable']:,}"])
-        names = sorted(self.labels["matched"])
+        if self.text["annotated"]:
+            words = f"of {self.text['annotated']:,} annotated triplets, added to train"
+            text.append([words, f"{self.text['annotated used']:,}"])
+        names = sorted(self.labels["matched"] + self.labels["train"])
         labels = [["labels", *map(printable, names)]] + [
             [_LABELS[step], *(f"{self.labels[step][name]:,}" for name in names)]
             for step in self._steps()

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
@@ -16,6 +17,7 @@ from ..errors import RelvalError, check_choice, check_number
 from ..files import replacing, write_text
 from ..sharding.shards import Shards, cut
 from ..supervision import folder
+from ..supervision.annotated import annotated_sentences
 from ..supervision.labelling import SHARD_CHARACTERS, LabelJob
 from ..supervision.ledger import Ledger, scratch_database
 from ..supervision.seeds import Seeds
@@ -58,13 +60,19 @@ def label_corpus(
     shards: Shards,
     check: ValidateJob | None = None,
     after: Path | None = None,
+    annotated: Path | None = None,
 ) -> Tally:
     """`check` discards the labels that it finds invalid. The sentences and pairs of the corpus
-    `after` stay in the parts that they have there."""
+    `after` stay in the parts that they have there. `annotated` texts join the training part."""
     owners = folder.read_owners(after) if after else {}
     job = LabelJob(seeds, parser, settings.max_distance, settings.max_words)
     texts = tqdm((text.text for text in read_texts(source)), unit="doc", disable=None)
-    tally = Tally()
+    tally, finder, given = Tally(), job.mention_finder(), list[Sentence]()
+    if annotated and not settings.takes_every_match:
+        labels = [spec["label"] for spec in seeds.schema()]
+        given, tally.text["annotated"] = annotated_sentences(
+            annotated, finder, labels, settings.max_distance
+        )
     with scratch_database(output) as database:
         ledger = Ledger(database, settings.seed)
         for result in shards.run(job, cut(texts, len, SHARD_CHARACTERS)):
@@ -83,9 +91,11 @@ def label_corpus(
         unlabelled = negatives(drawn("near miss"), drawn("plain"), n_negatives)
 
     splitter = Splitter(owners, by_pair=settings.split == "pairs")
+    splitter.add(given, only="train")
+    tally.text["annotated used"] = sum(len(each.labels) for each in splitter.parts["train"])
     splitter.add(labelled)
     splitter.add(unlabelled)
-    _write(output, splitter, job, settings, tally)
+    _write(output, splitter, finder, seeds, settings, tally)
     shards.remove(keep_used=True)
     return tally
 
@@ -149,9 +159,13 @@ def _nothing_labelled(source: Path, settings: DistantSettings, tally: Tally) -> 
 
 
 def _write(
-    output: Path, splitter: Splitter, job: LabelJob, settings: DistantSettings, tally: Tally
+    output: Path,
+    splitter: Splitter,
+    finder: Language,
+    seeds: Seeds,
+    settings: DistantSettings,
+    tally: Tally,
 ) -> None:
-    nlp = job.mention_finder()
     for part, sentences in splitter.parts.items():
         tally.labels[part].update(f.label for sentence in sentences for f in sentence.labels)
         tally.parts[part] = {
@@ -168,12 +182,10 @@ def _write(
         }
     )
     with replacing(output / folder.MENTIONS) as new:
-        nlp.to_disk(new)
-    report = {"format": folder.FORMAT, "settings": asdict(settings), "seeds": job.seeds.counts}
+        finder.to_disk(new)
+    report = {"format": folder.FORMAT, "settings": asdict(settings), "seeds": seeds.counts}
     for name, content in {
-        folder.SCHEMA: [
-            spec for spec in job.seeds.schema() if tally.labels["train"][spec["label"]]
-        ],
+        folder.SCHEMA: [spec for spec in seeds.schema() if tally.labels["train"][spec["label"]]],
         folder.OWNERS: {p: sorted(k for k, v in splitter.owners.items() if v == p) for p in PARTS},
         folder.REPORT: report | tally.to_json(),
     }.items():

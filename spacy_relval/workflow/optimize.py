@@ -54,7 +54,8 @@ def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> I
     table = [["", "float32", "int8"]]
     table += [[f"{s} F1", f"{before.f1[s]:.2f}", f"{after.f1[s]:.2f}"] for s in before.f1]
     yield as_text([*table, ["seconds", f"{before.seconds:.1f}", f"{after.seconds:.1f}"]])
-    yield f"They agree on {len(before.found & after.found):,} of {len(before.found | after.found):,} triplets"
+    both, either = before.found & after.found, before.found | after.found
+    yield f"They agree on {len(both):,} of {len(either):,} triplets"
     stage = list(before.f1)[-1]  # the pipeline's output
     if (loss := before.f1[stage] - after.f1[stage]) > max_loss:
         raise RelvalError(

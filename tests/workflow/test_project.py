@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import subprocess
 import sys
 import zipfile
@@ -10,35 +9,11 @@ import spacy
 import srsly
 import toy
 from spacy.cli.debug_config import debug_config
-from weasel.cli.run import project_run
 from weasel.util import load_project_config
 
 from spacy_relval.cli import with_corpus_name
 from spacy_relval.corpus.docs import write_docbin
 from spacy_relval.gold import set_judged
-
-
-@pytest.fixture
-def project(relval, tmp_path, monkeypatch):
-    """Runs a workflow of a new project, its scripts within this process."""
-    root = tmp_path / "my project"
-    relval("init", root)
-    monkeypatch.chdir(root)
-    for config in root.glob("configs/*.cfg"):  # the toy encoder starts from nothing
-        text = config.read_text().replace("schema = null", "schema = null\nmax_learn_rate = 0.01")
-        config.write_text(text.replace("0.00015", "0.003").replace("0.0002", "0.003"))
-
-    def run(workflow, **variables):
-        printed = []
-
-        def run_scripts(scripts, **options):
-            printed.extend(relval(*shlex.split(script)[3:]) for script in scripts)
-
-        monkeypatch.setattr("weasel.cli.run.run_commands", run_scripts)
-        project_run(root, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
-        return "".join(printed)
-
-    return run
 
 
 def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path):
@@ -50,18 +25,22 @@ def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path
     assert metrics["end_to_end"]["validated"]["micro"]["f"] > 0.8
     assert project("train", **variables).count("Delete it to train again") == 3
 
+    project("fast", **variables, max_loss=5)
+
     site = tmp_path / "site"
     for wheel in (tmp_path / "my project/packages").iterdir():
         zipfile.ZipFile(wheel).extractall(site)
     assert (site / "spacy_relval/project/assets/starter/train.jsonl").exists()
     script = (
         "import spacy, sys\n"
-        "doc = spacy.load('en_relval_our_notes')('Ada works for Acme.')\n"
-        "print([t.label for t in doc._.validated_triplets], sys.modules['spacy_relval'].__file__)"
+        "for name in ('en_relval_our_notes', 'en_relval_our_notes_int8'):\n"
+        "    doc = spacy.load(name)('Ada works for Acme.')\n"
+        "    print([t.label for t in doc._.validated_triplets])\n"
+        "print(sys.modules['spacy_relval'].__file__)"
     )
     env = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
     done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
-    assert done.stdout.startswith(f"['works_for'] {site}"), done.stderr
+    assert done.stdout.startswith("['works_for']\n" * 2 + str(site)), done.stderr
 
 
 @pytest.mark.parametrize("both_directions", [True, False])
@@ -95,7 +74,7 @@ def test_no_ner_where_mentions_are_not_all_marked(project, encoder, tmp_path):
 def test_the_shipped_configs_are_valid(relval, tmp_path):
     relval("init", tmp_path)
     configs = list(tmp_path.glob("configs/**/*.cfg"))
-    assert len(configs) == 6
+    assert len(configs) == 9
     for config in configs:
         debug_config(config, overrides={"paths.train": "x", "paths.dev": "x"})
     assert json.dumps(load_project_config(tmp_path)).count("${") == 0

@@ -1,0 +1,140 @@
+"""On a Ray of two nodes that listen on loopback, with its usage reports off."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import prose
+import psutil
+import pytest
+import srsly
+import toy
+
+from spacy_relval.sharding.cluster import private_ray
+
+CLUSTER = """
+import sys
+from ray.cluster_utils import Cluster
+cluster = Cluster()
+for _ in range(2):
+    cluster.add_node(num_cpus=1, include_dashboard=False, object_store_memory=200_000_000)
+print("ADDRESS", cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+SMALL_SHARDS = """
+import sys
+from spacy_relval import cli
+from spacy_relval.workflow import distant, extract
+extract.SHARD_CHARACTERS = distant.SHARD_CHARACTERS = 2000
+cli.main(sys.argv[1:])
+"""
+
+
+@pytest.fixture(scope="module")
+def env():
+    with private_ray() as private:
+        yield os.environ | private
+
+
+@pytest.fixture(scope="module")
+def cluster(env):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], env=env, text=True, **pipes) as nodes:
+        address = next(line for line in nodes.stdout if line.startswith("ADDRESS")).split()[1]
+        yield address, psutil.Process(nodes.pid)
+
+
+@pytest.fixture
+def start(env, monkeypatch):
+    """Starts a command in a process of its own. This process cuts its shards as small."""
+    for module in ("extract", "distant"):
+        monkeypatch.setattr(f"spacy_relval.workflow.{module}.SHARD_CHARACTERS", 2000)
+
+    def run(*args, env=env):
+        command = [sys.executable, "-c", SMALL_SHARDS, *map(str, args)]
+        return subprocess.Popen(command, env=env, text=True, stderr=subprocess.PIPE)
+
+    return run
+
+
+def finish(process):
+    errors = process.communicate(timeout=240)[1]
+    assert process.returncode == 0, errors
+    return errors
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 240
+    while not (found := condition()):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def workers(nodes):
+    found = []
+    for process in nodes.children(recursive=True):
+        try:
+            found += [process] if "_Worker" in " ".join(process.cmdline()[:1]) else []
+        except psutil.Error:
+            continue
+    return found
+
+
+def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
+    relval, start, cluster, pipeline_folder, tmp_path
+):
+    address, nodes = cluster
+    srsly.write_jsonl(tmp_path / "in.jsonl", [{"text": row["text"]} for row in toy.rows(4000)])
+    command = "extract", pipeline_folder, tmp_path / "in.jsonl", "-o"
+    relval(*command, tmp_path / "alone.jsonl")
+    command = *command, tmp_path / "out.jsonl", "--ray-address", address
+
+    def done():
+        return set((tmp_path / "out.jsonl.shards").glob("*.out.gz"))
+
+    driver = start(*command)
+    wait_for(done, driver)
+    running = wait_for(lambda: len(found := workers(nodes)) == 2 and found, driver)
+    assert len({worker.ppid() for worker in running}) == 2
+    running[0].kill()
+    before = len(done())
+    wait_for(lambda: len(done()) > before + 3, driver)
+    driver.send_signal(signal.SIGKILL)
+    driver.communicate()
+    finished = len(done())
+    assert not (tmp_path / "out.jsonl").exists()
+
+    assert f"Took {finished} finished shards" in finish(start(*command))
+    assert (tmp_path / "out.jsonl").read_text() == (tmp_path / "alone.jsonl").read_text()
+    assert not (tmp_path / "out.jsonl.shards").exists()
+
+
+def test_distant_on_the_cluster(relval, start, cluster, parser, wordnet, tmp_path):
+    tree = prose.save_gigaword(tmp_path / "gigaword", 30)
+    options = "--seeds", f"{wordnet},attributes", "--parser", parser
+    relval("distant", tree, tmp_path / "alone", *options)
+    finish(start("distant", tree, tmp_path / "out", *options, "--ray-address", cluster[0]))
+    for name in ("train.spacy", "test.spacy", "distant.json"):
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "alone" / name).read_bytes()
+
+
+def test_validate_on_a_local_ray_that_listens_on_loopback(relval, start, pipeline_folder, tmp_path):
+    srsly.write_jsonl(tmp_path / "in.jsonl", toy.rows(200))
+    command = "validate", tmp_path / "in.jsonl", "--model", pipeline_folder, "-o"
+    relval(*command, tmp_path / "alone.jsonl")
+    driver = start(*command, tmp_path / "out.jsonl", "--ray", "--workers", 1, env=os.environ)
+    family = psutil.Process(driver.pid)
+    wait_for(lambda: workers(family), driver)
+    pids = {family.pid, *(child.pid for child in family.children(recursive=True))}
+    listening = {
+        each.laddr.ip.removeprefix("::ffff:")
+        for each in psutil.net_connections("tcp")
+        if each.pid in pids and each.status == psutil.CONN_LISTEN
+    }
+    finish(driver)
+    assert listening == {"127.0.0.1"}
+    assert (tmp_path / "out.jsonl").read_text() == (tmp_path / "alone.jsonl").read_text()
