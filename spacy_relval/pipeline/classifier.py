@@ -61,19 +61,21 @@ class RelationClassifier(RelationPipe[ClassifierSettings]):
             for pair in self.candidates(doc, self.gold_mentions(doc), doc, typed=False)[0]:
                 pairs.append(both_ways(pair) if pair.key in held else pair)
                 gold.append(held.get(pair.key, np.zeros_like(pair.allowed)))
-        self._examples = Examples.from_pairs(pairs, gold, self._vectors(pairs), self.inventory)
+        self._examples = Examples.from_pairs(
+            pairs, gold, self.statement_vectors(pairs), self.inventory
+        )
 
     def _new_reader(self, shape: Architecture) -> PairReader:
         return PairReader.from_pretrained(self.settings.encoder, shape, not self.settings.few_shot)
 
-    def _vectors(self, pairs: Sequence[Pair]) -> np.ndarray:
+    def statement_vectors(self, pairs: Sequence[Pair]) -> np.ndarray:
         passages, rows = self._passages(pairs, (), ())
         return self._trained_reader().vectors(passages, self.settings.window)[rows]
 
     def _logits(self, pairs: Sequence[Pair], mentions: Sequence[Span]) -> Logits:
         if self._examples is None:
             return self.read(pairs, mentions)
-        vectors = self._vectors(pairs)
+        vectors = self.statement_vectors(pairs)
         labels = self._examples.logits(vectors, len(self.labels))
         logits = Logits(labels, [np.zeros(0)] * len(pairs), vectors.any((1, 2)))
         return self._in_order(logits, np.arange(len(pairs)))

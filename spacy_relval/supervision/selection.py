@@ -1,6 +1,6 @@
 """Which sentences and labels go into the corpus, and into which part."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
@@ -50,9 +50,11 @@ class Splitter:
         self.parts: dict[str, list[Sentence]] = {part: [] for part in PARTS}
 
     def add(self, sentences: Sequence[Sentence], only: str | None = None) -> None:
-        """Shares are kept within each call, so that negatives spread as labels do."""
-        sizes: Counter[str] = Counter()
-        for number, sentence in enumerate(sentences, 1):
+        """The shares are kept for each label, going by a sentence's first, and for negatives."""
+        by_label: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for sentence in sentences:
+            sizes = by_label[sentence.labels[0].label if sentence.labels else ""]
+            number = sizes.total() + 1
             keys = [sentence.key, *(sentence.lemmas(pair_of(label)) for label in sentence.labels)]
             part = next((self.owners[k] for k in keys if k in self.owners and self.by_pair), None)
             part = only or part or min(PARTS, key=lambda p: sizes[p] - SHARES[p] * number)

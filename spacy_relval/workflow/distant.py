@@ -93,8 +93,7 @@ def label_corpus(
     splitter = Splitter(owners, by_pair=settings.split == "pairs")
     splitter.add(given, only="train")
     tally.text["annotated used"] = sum(len(each.labels) for each in splitter.parts["train"])
-    splitter.add(labelled)
-    splitter.add(unlabelled)
+    splitter.add(labelled + unlabelled)
     _write(output, splitter, finder, seeds, settings, tally)
     shards.remove(keep_used=True)
     return tally
