@@ -50,7 +50,9 @@ vars:
   # The name of the corpus to adapt from. Empty: the one that the distant workflow trained on.
   base: ""
   # Annotated texts that adaptation trains on too, as far as the seeds have their labels.
-  annotated: assets/starter/train.jsonl
+  annotated: assets/starter/train.jsonl,assets/starter/prose.jsonl
+  # With those to learn from, adaptation can take on pairs that are further apart.
+  adapt_distance: 10
   # The F1 points that int8 weights may lose.
   max_loss: 0.5
 
@@ -63,7 +65,7 @@ vars:
   adapting: "python -m spacy_relval --for '${vars.name}' --from '${vars.base}'"
   labelling: >-
     '${vars.corpus}' corpus/{name} --assets '${vars.assets}' --seeds '${vars.seeds}'
-    --parser '${vars.parser}' --max-distance ${vars.max_distance} --per-label ${vars.per_label}
+    --parser '${vars.parser}' --per-label ${vars.per_label}
     --labels ${vars.labels} --split ${vars.split} --${vars.check} --seed ${vars.seed}
     --gpu-id ${vars.gpu_id}
 
@@ -162,7 +164,7 @@ commands:
   - name: label
     help: Label raw text with the seeds, into corpus/NAME/{train,dev,test}.spacy
     script:
-      - "${vars.relval} distant ${vars.labelling}"
+      - "${vars.relval} distant ${vars.labelling} --max-distance ${vars.max_distance}"
 
   - name: train-distant
     help: Train the classifier and the validator on the labelled text
@@ -181,7 +183,7 @@ commands:
     script:
       - >-
         ${vars.adapting} distant ${vars.labelling} --after corpus/{base}
-        --annotated '${vars.annotated}'
+        --annotated '${vars.annotated}' --max-distance ${vars.adapt_distance}
 
   - name: train-adapted
     help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline

@@ -49,7 +49,7 @@ def fewrel(val_wiki: Path, pretrained: str, per_relation: int = 60, episodes: in
         vectors[backward] = vectors[backward][:, ::-1]  # from head to tail, and then the reverse
         vectors = vectors.reshape(len(data), per_relation, 2, -1)
 
-        right, false_alarms = [], []
+        right, found, false_alarms = [], [], []
         for _ in range(episodes):
             *known, unknown = rng.sample(range(len(data)), 6)
             shot, query = rng.sample(range(per_relation), 2)
@@ -57,8 +57,10 @@ def fewrel(val_wiki: Path, pretrained: str, per_relation: int = 60, episodes: in
             examples = Examples(shots, np.array([*range(5), *[-1] * 5]))
             logits = examples.logits(vectors[[known[0], unknown], query], 5)
             right.append(logits[0, :5].argmax() == 0)
+            found.append(logits[0].argmax() == 0 and logits[0, 0] > 0)
             false_alarms.append(logits[1].max() > 0)
-        print(f"{encoder}: accuracy {fmean(right):.1%}, false alarms {fmean(false_alarms):.1%}")
+        print(f"{encoder}: accuracy {fmean(right):.1%}")
+        print(f"  free to abstain: right {fmean(found):.1%}, sixth {fmean(false_alarms):.1%}")
 
 
 def _fewrel_doc(nlp, relation, record):

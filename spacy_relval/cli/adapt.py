@@ -14,7 +14,7 @@ def adapt(
     ),
     output: Path = typer.Argument(help="The adapted pipeline goes to OUTPUT/pipeline."),
     earlier: Path | None = typer.Option(None, help="The first corpus's folder, to rehearse."),
-    rehearsal: float = typer.Option(0.5, min=0, help="Earlier texts for each new one."),
+    rehearsal: float = typer.Option(0.3, min=0, help="Earlier texts for each new one."),
     configs: Path | None = typer.Option(None, help="A configs folder, if not the shipped one."),
     preset: str = typer.Option("default", help="default, or a folder in configs."),
     precision: float = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1."),

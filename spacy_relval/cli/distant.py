@@ -7,7 +7,7 @@ from ..schema import load_schema
 from ..sharding.shards import Shards
 from ..supervision.folder import SHARDS
 from ..supervision.parser import DEFAULT_PARSER, parser_path
-from ..supervision.seeds import load_seeds
+from ..supervision.seeds import listed, load_seeds
 from ..workflow.distant import DistantSettings, label_corpus
 from ..workflow.loading import located
 from ..workflow.prepare import find_text
@@ -41,7 +41,7 @@ def distant(
     schema: Path | None = typer.Option(None, help="For --validate: the labels' templates."),
     entailment_model: str | None = typer.Option(None, help="For --validate: a name or a folder."),
     after: Path | None = typer.Option(None, help="An earlier corpus whose split to keep to."),
-    annotated: str = typer.Option("", help="Native JSONL to train on as well."),
+    annotated: list[str] = typer.Option([], help="Native JSONL to train on as well. Repeatable."),
     parser: str = typer.Option(DEFAULT_PARSER, help="The pipeline that tags and parses."),
     assets: Path | None = ASSETS,
     seed: int = typer.Option(_DEFAULT.seed, help="For sampling and the split."),
@@ -55,7 +55,7 @@ def distant(
         max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
     )
     source = find_text(text, assets)
-    extra = find_text(annotated, assets) if annotated else None
+    extra = [Path(name) for name in listed(annotated)]
     on_ray = cluster(ray, ray_address, workers, gpu_id)
     parser_path(parser)
     loaded = load_seeds(seeds, assets)

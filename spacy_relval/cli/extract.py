@@ -90,6 +90,7 @@ def extract(
             written += len(result["rows"])
             yield from result["rows"]
         if failures and not written:
+            shards.remove()
             raise RelvalError("No document could be read, so nothing was written")
 
     with shards_for(output, on_ray) as shards:

@@ -10,13 +10,15 @@ from spacy.tokens import Doc
 from ..pipeline.sentences import Sentences
 from .limits import has_endless_word
 
+Tokens = list[tuple[str, bool]]
+"""Each token, and whether a space follows it."""
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]")
 
 
 def sentences(
     nlp: Language, texts: Iterable[str], max_words: int, counts: Counter[str]
-) -> Iterator[list[tuple[str, bool]]]:
-    """Each sentence as its tokens, and whether a space follows each. It counts what it meets."""
+) -> Iterator[Tokens]:
+    """Those within the limit. What it meets is added to `counts`."""
     for text in texts:
         counts["documents"] += 1
         for paragraph in _PARAGRAPH_BREAK.split(text):
@@ -37,9 +39,9 @@ def sentences(
                         yield tokens
 
 
-def as_doc(nlp: Language, tokens: list[tuple[str, bool]]) -> Doc:
+def as_doc(nlp: Language, tokens: Tokens) -> Doc:
     words, spaces = map(list, zip(*tokens, strict=True))
-    return Doc(nlp.vocab, words, spaces, sent_starts=[True] + [False] * (len(words) - 1))
+    return Doc(nlp.vocab, words, spaces, sent_starts=[i == 0 for i in range(len(words))])
 
 
 def sentence_key(text: str) -> str:

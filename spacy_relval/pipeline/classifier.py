@@ -77,7 +77,7 @@ class RelationClassifier(RelationPipe[ClassifierSettings]):
             return self.read(pairs, mentions)
         vectors = self.statement_vectors(pairs)
         labels = self._examples.logits(vectors, len(self.labels))
-        logits = Logits(labels, [np.zeros(0)] * len(pairs), vectors.any((1, 2)))
+        logits = Logits(labels, [np.zeros(0)] * len(pairs), np.abs(vectors).sum((1, 2)) > 0)
         return self._in_order(logits, np.arange(len(pairs)))
 
     def update(

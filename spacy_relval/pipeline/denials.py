@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..gold import MENTIONS_KEY, gold_mentions, set_judged
-from ..triplets import Triplet
+from ..triplets import Triplet, offsets
 from ..votes import PROPOSAL, Option, Vote, replace_votes
 
 _DENIALS = {
@@ -68,11 +68,10 @@ def _denied(gold: Doc, i: int, triplets: list[Triplet]) -> Doc:
     doc.spans[MENTIONS_KEY] = [moved(m) for m in gold_mentions(gold) if not i < m.end <= end]
     pairs = [(moved(t.head), moved(t.tail)) for t in triplets]
     set_judged(doc, pairs + [pair[::-1] for pair in pairs])
-    votes = [
-        Vote(
-            *sorted(pair), "denial", PROPOSAL, 1.0, (Option(t.label, pair[1] < pair[0], 0, False),)
-        )
-        for t, pair in zip(triplets, pairs, strict=True)
-    ]
+    votes = []
+    for triplet, (head, tail) in zip(triplets, pairs, strict=True):
+        first, second = sorted((head, tail), key=offsets)
+        option = Option(triplet.label, first is tail, 0.0, False)
+        votes.append(Vote(first, second, "denial", PROPOSAL, 1.0, (option,)))
     replace_votes(doc, "denial", votes)
     return doc

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import safetensors.numpy
@@ -50,18 +51,27 @@ class Examples:
             raise RelvalError("The examples need a pair of mentions that has no relation")
         return examples
 
+    @cached_property
+    def floor(self) -> float:
+        """The inner product that a label needs. An example's nearest one with another answer
+        shows how near a pair comes that has none of the labels; nine in ten stay below this."""
+        related = self.labels != NO_RELATION
+        products = self.vectors[related] @ self.vectors.T
+        products[self.labels[related, None] == self.labels] = -1
+        return float(np.quantile(products.max(1), 0.9))
+
     def logits(self, vectors: np.ndarray, n_labels: int) -> np.ndarray:
-        """For each option, how far its nearest example leads the nearest one of no relation."""
+        """For each option, how far its nearest example leads no relation's, or the floor."""
         products = vectors @ self.vectors.T
         nearest = [
             products[..., self.labels == label].max(-1, initial=-np.inf)
             for label in (*range(n_labels), NO_RELATION)
         ]
-        leads = np.stack(nearest[:-1], -1) - nearest[-1][..., None]
+        leads = np.stack(nearest[:-1], -1) - np.maximum(nearest[-1], self.floor)[..., None]
         return SHARPNESS * np.maximum(leads, -2).reshape(len(vectors), -1)
 
     def to_files(self) -> dict[str, bytes]:
-        return {FILE: safetensors.numpy.save(vars(self))}
+        return {FILE: safetensors.numpy.save({"vectors": self.vectors, "labels": self.labels})}
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "Examples | None":

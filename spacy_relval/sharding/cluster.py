@@ -109,9 +109,9 @@ def _connected(address: str | None) -> Iterator[Any]:
                 import ray.data
             except ImportError:
                 raise RelvalError("Ray is not installed: pip install 'ray[data]'") from None
-            options = {"include_dashboard": False, "runtime_env": {"env_vars": home}} if own else {}
+            local: dict[str, Any] = {"include_dashboard": False, "runtime_env": {"env_vars": home}}
             try:
-                ray.init(address or "local", logging_level=logging.ERROR, **options)
+                ray.init(address or "local", logging_level=logging.ERROR, **(local if own else {}))
             except (ConnectionError, ValueError) as error:
                 cause = " ".join(str(error).split()[:30])
                 raise RelvalError(

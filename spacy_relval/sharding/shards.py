@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import json
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -96,6 +97,8 @@ class Shards:
         for file in self.folder.iterdir():
             if _NAME.fullmatch(file.name) and not (keep_used and file.name in self._used):
                 file.unlink()
+            elif file.name.startswith(".") and _NAME.match(file.name, 1):  # a killed run's
+                shutil.rmtree(file)
         if not any(self.folder.iterdir()):
             self.folder.rmdir()
 

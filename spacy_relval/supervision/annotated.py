@@ -1,6 +1,6 @@
 """A few annotated texts beside the distant labels, for wording that the seeds never reach."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -18,11 +18,11 @@ from .sentence import Sentence
 
 
 def annotated_sentences(
-    path: Path, finder: Language, labels: Collection[str], max_distance: int
+    paths: Sequence[Path], finder: Language, labels: Collection[str], max_distance: int
 ) -> tuple[list[Sentence], int]:
-    """With the finder's mentions, which the model will meet, in the place of the file's. Also
-    returns how many triplets the file has: those of other labels or mentions can't be used."""
-    records = load(path, find_format("jsonl")).records
+    """With the finder's mentions, which the model will meet, in the place of the files'. Also
+    returns how many triplets the files have: those of other labels or mentions can't be used."""
+    records = [record for path in paths for record in load(path, find_format("jsonl")).records]
     sentences = [
         sentence
         for record, doc in zip(records, finder.pipe(r.text for r in records), strict=True)
@@ -51,7 +51,8 @@ def _carried_over(
             # Schemes differ on whether "white marble" gives the marble a colour.
             has_thing = THING in (mentions[i].label_, mentions[j].label_)
             is_judged = record.negatives is None or (marked[i], marked[j]) in record.negatives
-            if not found and marked[i] and marked[j] and has_thing and is_judged:
+            is_seen = (marked[i] and marked[j]) or not record.all_mentions
+            if not found and is_seen and has_thing and is_judged:
                 sentence.unrelated.add((i, j))
         if sentence.labels or sentence.unrelated:
             yield sentence

@@ -83,8 +83,10 @@ class BlanksTrainer:
             losses.append(self._learn())
             self.step += 1
             if self.step % every == 0 or self.step == self.settings.steps:
-                state = {"network": self.network, "optimizer": self.optimizer}
-                saved = {name: part.state_dict() for name, part in state.items()}
+                saved = {
+                    "network": self.network.state_dict(),
+                    "optimizer": self.optimizer.state_dict(),
+                }
                 with replacing(checkpoint) as new:
                     torch.save(saved | {"step": self.step, "fingerprint": self.fingerprint}, new)
                 yield fmean(pair[0] for pair in losses), fmean(pair[1] for pair in losses)

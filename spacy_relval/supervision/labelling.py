@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..corpus.prose import as_doc, sentence_key, sentences
+from ..corpus.prose import Tokens, as_doc, sentence_key, sentences
 from ..pipeline.nouns import NounMentions, mention_keys
 from ..sharding.shards import Work, digest
 from .lexicon import set_lexicon
@@ -72,7 +72,7 @@ class _Labeller:
     def __call__(self, texts: list[str]) -> dict[str, Any]:
         counts: Counter[str] = Counter()
         with self.nlp.memory_zone():  # or spaCy would keep every word that it ever met
-            chosen, others = [], []
+            chosen, others = list[Tokens](), list[Tokens]()
             for tokens in sentences(self.nlp, texts, self.job.max_words, counts):
                 (chosen if self.screen([word for word, _ in tokens]) else others).append(tokens)
             counts["can match"] += len(chosen)
@@ -84,7 +84,7 @@ class _Labeller:
             counts["parsed"] += len(chosen) + wanted
         return {"counts": counts, "sentences": rows}
 
-    def _rows(self, chosen: Sequence[list[tuple[str, bool]]]) -> list[dict[str, Any]]:
+    def _rows(self, chosen: Sequence[Tokens]) -> list[dict[str, Any]]:
         docs: Iterable[Doc] = (as_doc(self.nlp, tokens) for tokens in chosen)
         return [
             sentence_row(doc[:], self.matcher(doc))

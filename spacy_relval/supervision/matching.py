@@ -118,8 +118,8 @@ class Matcher:
                 yield HYPERNYMY, seeded, None if big in _VAGUE or small in _VAGUE else True
             elif cue == Cue.STRONG:
                 yield HYPERNYMY, False, None
-            elif seeded:
-                yield HYPERNYMY, True, False
+            elif seeded or cue == Cue.WEAK or _has_listing_word(general, specific):
+                yield HYPERNYMY, seeded, False
 
     def _part(self, part: Span, whole: Span, parts: Keys, wholes: Keys) -> Iterator[Said]:
         seeds, wordnet, small, big = self.seeds, self.seeds.wordnet, parts.known, wholes.known
@@ -146,6 +146,14 @@ class Matcher:
             if stated is False and not has_parts:
                 return  # no near miss, but a pair like any other
         yield PART_OF, seeded, stated
+
+
+def _has_listing_word(general: Span, specific: Span) -> bool:
+    """A near miss, as in "sold prints and then other dealers came"."""
+    if general.start < specific.start:
+        between = general.doc[general.end : specific.start]
+        return any(token.lower_ in ("such", "including", "like") for token in between)
+    return any(token.lower_ == "other" for token in general.doc[specific.end : general.start])
 
 
 def is_whole(wordnet: wn.WordNet, key: str) -> bool:

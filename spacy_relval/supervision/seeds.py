@@ -69,11 +69,16 @@ class Seeds:
         return digest(lists, self.words, wordnet)
 
 
+def listed(values: Sequence[str]) -> list[str]:
+    """Of repeated options, each a path or several names with commas between."""
+    lists = ([each] if Path(each).exists() else each.split(",") for each in values)
+    return [name.strip() for names in lists for name in names if name.strip()]
+
+
 def load_seeds(sources: Sequence[str], assets: Path | None = None) -> Seeds:
-    """A source is a file, a folder or a name, or several of these with commas between."""
+    """A source is a file, a folder or a name."""
     seeds = Seeds()
-    lists = ([each] if Path(each).exists() else each.split(",") for each in sources)
-    for source in filter(None, (name.strip() for names in lists for name in names)):
+    for source in listed(sources):
         path = _locate(source, assets or Path("assets"))
         if source.lower() in SHIPPED and not path.is_file():
             words = read_json(Path(__file__).with_name("attributes.json"))

@@ -31,7 +31,7 @@ class Adaptation:
     preset: str = "default"
     earlier: Path | None = None
     """The corpus that `base` was trained on."""
-    rehearsal: float = 0.5
+    rehearsal: float = 0.3
     """Of its Docs, this many for each new one are trained on again."""
     seed: int = 0
     max_steps: int = 0

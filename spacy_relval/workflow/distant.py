@@ -60,7 +60,7 @@ def label_corpus(
     shards: Shards,
     check: ValidateJob | None = None,
     after: Path | None = None,
-    annotated: Path | None = None,
+    annotated: Sequence[Path] = (),
 ) -> Tally:
     """`check` discards the labels that it finds invalid. The sentences and pairs of the corpus
     `after` stay in the parts that they have there. `annotated` texts join the training part."""

@@ -10,6 +10,7 @@ from ..corpus.load import annotation_files, describe_output, load
 from ..corpus.record import Record
 from ..corpus.split import PARTS, part_named, split_off
 from ..errors import RelvalError
+from ..supervision.folder import REPORT
 
 HELD_OUT = 0.1
 """The share of the training records that makes a part which the corpus lacks."""
@@ -83,6 +84,7 @@ def prepare_corpus(
             yield f"No {part} part is given: took {HELD_OUT:.0%} of train for it, with seed {seed}"
     outputs = {output_dir / f"{part}.spacy": records for part, records in parts.items()}
     write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in outputs.items()})
+    (output_dir / REPORT).unlink(missing_ok=True)  # these are no longer distant labels
     for path, records in outputs.items():
         yield describe_output(path, records)
         if not any(record.relations for record in records):

@@ -136,3 +136,15 @@ def test_stray_bytes_in_gigaword_and_endless_words_stop_nothing(distant, tmp_pat
     (tmp_path / "afp_eng_200101").write_bytes(sgml)
     assert "characters without a space" in distant(tmp_path / "afp_eng_200101")
     assert facts(tmp_path / "out") == [("chair", "Color", "red")]
+
+
+def test_annotated_texts_join_the_training_part_as_far_as_the_seeds_have_their_labels(
+    distant, tmp_path
+):
+    triplets = [{"head": "vase", "label": label, "tail": "tower"} for label in ("PartOf", "Likes")]
+    text = "Ada saw the tower near the vase near the lamp."
+    srsly.write_jsonl(tmp_path / "more.jsonl", [{"text": text, "triplets": triplets}])
+    printed = distant(prose.texts(5), "--annotated", tmp_path / "more.jsonl")
+    (doc,) = [doc for doc in corpus(tmp_path / "out")["train"] if doc.text == text]
+    assert toy.words(doc._.triplets) == [("vase", "PartOf", "tower")]
+    assert len(judged_pairs(doc)) == 6 and "of 2 annotated triplets" in printed

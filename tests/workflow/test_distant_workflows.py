@@ -18,7 +18,7 @@ def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(project, parser, wordne
     seeds = f"{wordnet},color,material,parts"
     printed = project("distant", corpus="gigaword", seeds=seeds, blanks=4, **variables)
     assert "without blanks" in printed and "with blanks" in printed
-    printed = project("adapt", corpus="design", seeds=f"{seeds},shape", **variables)
+    printed = project("adapt", corpus="design", seeds=f"{seeds},shape", annotated="", **variables)
     assert "validated, after adaptation" in printed
 
     results = srsly.read_json("metrics/design-relations.json")
