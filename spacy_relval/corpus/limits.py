@@ -21,6 +21,10 @@ def check_size(nlp: Language, text: str, what: str) -> None:
         raise BadDocumentError(
             f"{what} has {len(text):,} characters, and the limit is {nlp.max_length:,}; split it"
         )
+    check_words(nlp, text, what)
+
+
+def check_words(nlp: Language, text: str, what: str) -> None:
     if has_endless_word(nlp, text.split()):
         raise BadDocumentError(
             f"{what} has {max(map(len, text.split())):,} characters in a row without a space, "

@@ -3,6 +3,7 @@ to it, so the nodes need no shared folder; each needs this package and the model
 
 import logging
 import os
+import secrets
 import site
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -34,7 +35,7 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
         size = min(cluster.workers or available, available, len(files))
         rows = (
             ray.data.from_items([{"file": file} for file in files], override_num_blocks=len(files))
-            .map(_read, num_cpus=0, label_selector=here)
+            .map(_read, compute=ray.data.TaskPoolStrategy(size=1), num_cpus=0, label_selector=here)
             .map(
                 _Worker,
                 fn_constructor_args=(job,),
@@ -84,7 +85,7 @@ class _Worker:
 
 @contextmanager
 def private_ray() -> Iterator[dict[str, str]]:
-    """The environment for a Ray that listens on loopback alone and calls nobody.
+    """The environment for a Ray that listens on loopback, asks for a token and calls nobody.
 
     With its usage reports off, Ray's head still asks the clouds' metadata addresses where it runs,
     unless its home folder has a cluster's config. So it gets a home with an empty one.
@@ -94,6 +95,8 @@ def private_ray() -> Iterator[dict[str, str]]:
         yield {
             "HOME": home,
             "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, 0 means loopback
         }

@@ -35,10 +35,11 @@ class MentionJob:
         nlp, finder = load_parser(self.parser, parse=False)
         finder.set_lexicon({}, names=True)
 
-        def work(texts: list[str]) -> list[Any]:
+        def work(texts: list[str]) -> dict[str, Any]:
+            counts: Counter[str] = Counter()
             with nlp.memory_zone():
-                docs = (as_doc(nlp, each) for each in sentences(nlp, texts, MAX_WORDS, Counter()))
-                return [
+                docs = (as_doc(nlp, each) for each in sentences(nlp, texts, MAX_WORDS, counts))
+                rows = [
                     [
                         doc.text,
                         [
@@ -49,6 +50,7 @@ class MentionJob:
                     for doc in nlp.pipe(docs, batch_size=64)
                     if len(doc.ents) > 1
                 ]
+            return {"counts": counts, "sentences": rows}
 
         return work
 

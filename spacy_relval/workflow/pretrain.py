@@ -1,7 +1,9 @@
 """Unlabelled text to an encoder folder, by Matching the Blanks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -13,7 +15,7 @@ from ..sharding.shards import Shards, cut
 from ..supervision.blanks import BlanksSettings, BlanksTrainer
 from ..supervision.labelling import SHARD_CHARACTERS
 from ..supervision.ledger import scratch_database
-from ..supervision.statements import MentionJob, Statements
+from ..supervision.statements import MAX_WORDS, MentionJob, Statements
 
 _STAMP = "inputs.sha256"
 
@@ -35,14 +37,25 @@ def pretrain_encoder(
     texts = tqdm(_first((t.text for t in read_texts(source)), words), unit="doc", disable=None)
     shards = Shards(work)
     results = shards.run(MentionJob(parser), cut(texts, len, SHARD_CHARACTERS))
+    counts: Counter[str] = Counter()
+
+    def rows() -> Iterator[list[Any]]:
+        for result in results:
+            counts.update(result["counts"])
+            yield from result["sentences"]
+
     with scratch_database(work) as database:
-        statements = Statements(database, (row for rows in results for row in rows))
+        statements = Statements(database, rows())
         shards.remove(keep_used=True)
         if statements.n_pairs < 2:
             raise RelvalError(
                 f"{source} is too small to pretrain on: hardly a pair of nouns or names in it "
                 "comes in two different sentences"
             )
+        yield (
+            f"Read {counts['short']:,} sentences; left out {counts['sentences'] - counts['short']:,} "
+            f"of over {MAX_WORDS} words, and {counts['unreadable']:,} paragraphs with an endless word"
+        )
         yield f"{statements.n_pairs:,} pairs of mentions to match"
         trainer = BlanksTrainer(encoder, statements, settings)
         if (output / _STAMP).exists() and (output / _STAMP).read_text() == trainer.fingerprint:

@@ -13,7 +13,7 @@ from spacy.util import minibatch
 
 from ..corpus import fields
 from ..corpus.docs import make_doc
-from ..corpus.limits import check_size
+from ..corpus.limits import check_words
 from ..corpus.locate import closest_pair
 from ..corpus.native import mention_candidates, read_mentions
 from ..corpus.record import Mention
@@ -130,7 +130,7 @@ class _Located:
     def __init__(self, nlp: Language, row: Row, where: str) -> None:
         self.row = row
         text = fields.string(row, "text", where)
-        check_size(nlp, text, f"{where}: the text")
+        check_words(nlp, text, f"{where}: the text")
         fields.required(row, "triplets", where)
         self.given = list(fields.objects(row, "triplets", where))
         labels = [fields.string(t, "label", where) for t in self.given]

@@ -55,19 +55,23 @@ def start(env, monkeypatch):
 
     def run(*args, env=env):
         command = [sys.executable, "-c", SMALL_SHARDS, *map(str, args)]
-        return subprocess.Popen(command, env=env, text=True, stderr=subprocess.PIPE)
+        started.append(subprocess.Popen(command, env=env, text=True, stderr=subprocess.PIPE))
+        return started[-1]
 
-    return run
+    started = []
+    yield run
+    for process in started:
+        process.terminate()
 
 
 def finish(process):
-    errors = process.communicate(timeout=240)[1]
+    errors = process.communicate(timeout=120)[1]
     assert process.returncode == 0, errors
     return errors
 
 
 def wait_for(condition, process):
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 120
     while not (found := condition()):
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.02)

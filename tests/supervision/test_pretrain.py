@@ -32,7 +32,7 @@ def pretrain(relval, parser, tmp_path):
 @pytest.fixture
 def batch(parser, tmp_path):
     with scratch_database(tmp_path) as database:
-        statements = Statements(database, MentionJob(parser).start()(prose.texts(40)))
+        statements = Statements(database, MentionJob(parser).start()(prose.texts(40))["sentences"])
         return statements.batch(16, random.Random(0))
 
 
