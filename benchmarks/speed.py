@@ -8,7 +8,7 @@ have their mentions, after a warm-up. The articles get theirs from the CoNLL04 p
 """
 
 import multiprocessing
-import resource
+import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -86,9 +86,14 @@ def measure(folder, data, system, validate, threads):
         "f1": scores["macro" if folder.name == "semeval" else "micro"]["f"]
         if scores["micro"]["gold"]
         else None,
-        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "megabytes": _peak_megabytes(),
         "encoder": stopwatch.seconds / seconds,
     }
+
+
+def _peak_megabytes():
+    """Linux only. `getrusage` would start from the parent's peak."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def _opening(doc):

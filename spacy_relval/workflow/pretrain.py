@@ -52,9 +52,10 @@ def pretrain_encoder(
                 f"{source} is too small to pretrain on: hardly a pair of nouns or names in it "
                 "comes in two different sentences"
             )
+        too_long = counts["sentences"] - counts["short"]
         yield (
-            f"Read {counts['short']:,} sentences; left out {counts['sentences'] - counts['short']:,} "
-            f"of over {MAX_WORDS} words, and {counts['unreadable']:,} paragraphs with an endless word"
+            f"Read {counts['short']:,} sentences; left out {too_long:,} of over {MAX_WORDS} words, "
+            f"and {counts['unreadable']:,} paragraphs with an endless word"
         )
         yield f"{statements.n_pairs:,} pairs of mentions to match"
         trainer = BlanksTrainer(encoder, statements, settings)
