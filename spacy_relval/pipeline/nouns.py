@@ -2,10 +2,12 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+import regex
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
@@ -13,7 +15,7 @@ from ..errors import RelvalError
 from .saving import SavedAsFiles
 
 THING, NAME = "THING", "NAME"
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
 _NOMINAL = ("NOUN", "PROPN", "ADJ", "NUM", "X")
 _NEVER_FIRST = ("CCONJ", "DET", "ADP", "NUM", "PRON", "AUX")
 _JOINERS = ("-", "\u2010", "\u2011", ".", "'", "\u2019", "&", "/", "_", "+")
@@ -21,8 +23,8 @@ _JOINERS = ("-", "\u2010", "\u2011", ".", "'", "\u2019", "&", "/", "_", "+")
 
 @lru_cache(100_000)
 def term_key(text: str) -> str:
-    """A term without its letter case, hyphens and other punctuation."""
-    return " ".join(_WORD.findall(text.casefold()))
+    """A term without its letter case, hyphens and other punctuation. C++ and C# stay apart."""
+    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
 def mention_keys(mention: Span) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ _DOWNLOADS = {
     "haspartkb": ("seeds/hasPartKB.jsonl.bz2",),
 }
 """Where the project's assets put them, and where Debian's wordnet-base does."""
+_LABEL_HEADERS = ("label", "relation", "predicate", "rel", "type", "relation type")
 _PAIR_COLUMNS = ("head", "tail", "label")
 
 
@@ -160,6 +161,8 @@ def _add_table(seeds: Seeds, path: Path) -> str:
         rows = list(read_sheet(path, table.COLUMNS, _PAIR_COLUMNS))
     except NoHeaderError:
         rows = list(read_headless(path, _PAIR_COLUMNS))
+        if term_key(rows[0][1]["label"]) in _LABEL_HEADERS:  # a header such as part,whole,relation
+            del rows[0]
         _check_order(path, [row for _, row in rows])
     if not rows:
         raise RelvalError(f"{path} holds no seeds")

@@ -31,6 +31,7 @@ def read(tmp_path, content, name="seeds.csv"):
         "wheel\tcar\tpart_of\ncoffee table\ttable\tis_a\nleg\ttable\tpart_of",
         "\ufeffOur seeds;;\r\n;;\r\nSubject;Relation;Object\r\nWheel;part_of;CAR\r\n;;\r\n"
         '"Coffee-table" ; is_a; table\r\nleg;Part_Of;table\r\n'.replace('" ;', '";'),
+        "From,To,Type\nwheel,car,part_of\ncoffee table,table,is_a\nleg,table,part_of\n",
         "Our seeds,,\nwheel,car,part_of,\n\ncoffee table,table,is_a,\nleg,table,part_of,\n",
     ],
 )
@@ -64,6 +65,11 @@ def test_any_table_is_read_back(tmp_path_factory, pairs, separator):
 def test_a_bad_table_is_named(tmp_path, content, message):
     with pytest.raises(RelvalError, match=message):
         read(tmp_path, content)
+
+
+def test_terms_are_the_same_however_their_accents_are_stored():
+    assert term_key("Fac\u0327ade") == term_key("façade") == "façade"
+    assert len({term_key(name) for name in ("C", "C++", "C#")}) == 3
 
 
 def test_in_has_part_kb_the_first_argument_is_the_whole(tmp_path):
