@@ -53,11 +53,11 @@ class Examples:
 
     @cached_property
     def floor(self) -> float:
-        """The inner product that a label needs. An example's nearest one with another answer
+        """The inner product that a label needs. An example's nearest one with another label
         shows how near a pair comes that has none of the labels; nine in ten stay below this."""
         related = self.labels != NO_RELATION
-        products = self.vectors[related] @ self.vectors.T
-        products[self.labels[related, None] == self.labels] = -1
+        products = self.vectors[related] @ self.vectors[related].T
+        products[self.labels[related, None] == self.labels[related]] = -1
         return float(np.quantile(products.max(1), 0.9))
 
     def logits(self, vectors: np.ndarray, n_labels: int) -> np.ndarray:

@@ -34,7 +34,11 @@ def compare_runs(training: Path, test: Path, before: Path | None) -> dict[str, A
         }
     return {
         "format": FORMAT,
-        "test": {name: _score(path, test) for name, path in models.items() if path.exists()},
+        "test": {
+            name: _score(path, test)
+            for name, path in models.items()
+            if (path / ("relation_validator" if "validated" in name else "")).exists()
+        },
         "epochs": {
             name: load_meta(path / "model-last/meta.json").get(HISTORY, [])
             for name, path in runs.items()
