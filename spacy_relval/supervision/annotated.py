@@ -39,13 +39,13 @@ def _carried_over(
         mentions = list(span.ents)
         sentence = Sentence.from_row(sentence_row(span, []), max_distance, thesis=False)
         marked = [_annotation(record, mention) for mention in mentions]
-        related = {(r.head, r.tail): r.label for r in record.relations}
         sentence.unrelated = set()
         for i, j in near_pairs([(m.start, m.end) for m in mentions], max_distance):
             found = [
-                Finding(head, tail, related[ends], False, True)
+                Finding(head, tail, relation.label, False, True)
                 for head, tail in ((i, j), (j, i))
-                if (ends := (marked[head], marked[tail])) in related
+                for relation in record.relations
+                if (relation.head, relation.tail) == (marked[head], marked[tail])
             ]
             sentence.labels += [finding for finding in found if finding.label in labels]
             # Schemes differ on whether "white marble" gives the marble a colour.

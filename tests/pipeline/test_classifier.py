@@ -216,8 +216,8 @@ def test_a_later_format_is_refused(trained, tmp_path):
     pipe = trained.get_pipe("relation_classifier")
     pipe.to_disk(tmp_path)
     manifest = tmp_path / "component.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(RelvalError, match="format version 2"):
+    manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 3'))
+    with pytest.raises(RelvalError, match="format version 3"):
         pipe.from_disk(tmp_path)
 
 
