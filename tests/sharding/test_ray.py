@@ -10,6 +10,7 @@ import prose
 import psutil
 import pytest
 import srsly
+import torch
 import toy
 
 from spacy_relval.sharding.cluster import private_ray
@@ -49,7 +50,10 @@ def cluster(env):
 
 @pytest.fixture
 def start(env, monkeypatch):
-    """Starts a command in a process of its own. This process cuts its shards as small."""
+    """Starts a command in a process of its own. This process cuts its shards as small, and has one
+    thread as a worker does: more would round a score's last digits differently."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
     for module in ("extract", "distant"):
         monkeypatch.setattr(f"spacy_relval.workflow.{module}.SHARD_CHARACTERS", 2000)
 
@@ -60,6 +64,7 @@ def start(env, monkeypatch):
 
     started = []
     yield run
+    torch.set_num_threads(threads)
     for process in started:
         process.terminate()
 
