@@ -1,0 +1,61 @@
+"""The one sentence splitter: sentencex, within each block of the layout."""
+
+import re
+from collections.abc import Iterator
+
+import sentencex
+
+from .plain import Plain
+
+_ABBREVIATIONS = frozenset(
+    "abbr abs acc amb app appr approx appx art arts assoc atty avg bldg ch chap chs cir cit coll "
+    "cont def dept diam dist div ed eds eq eqn eqs esp est excl ex fig figs fl ft govt ibid illus "
+    "incl intl max mfg min misc ms mx natl nr obj orig par para paras pct pg pl prev pt pts publ "
+    "qty ref refs reg resp sch sect secs sp spp sq ssp stat subsp supp suppl tab tbl tel temp "
+    "trans var ver vol vols wt yr yrs".split()
+)
+"""English ones that sentencex lacks. Some are words too, so a capitalised word after one starts
+a sentence, except after those in `_TITLES`."""
+_TITLES = frozenset("Amb Atty Ft Ms Mx Pt approx esp excl incl".split())
+_LAST_WORD = re.compile(r"(?<![\w'’-])(\w+)\.\s*$")
+_FIRST_WORD = re.compile(r"\W{0,3}(\w*)")
+
+
+def sentence_starts(text: str, lang: str = "en") -> list[int]:
+    """The offsets at which the sentences of a text start, in order. The first is 0."""
+    plain, starts = Plain(text, lang), set()
+    for (start, end), block in plain.blocks.items():
+        starts.add(block.opening)
+        for place in _splits(plain.text[start:end], lang):
+            # Markup that opens a sentence belongs to it.
+            after = plain.to_source(start + place - 1, start + place)[1]
+            starts.add(after)
+    return [0, *sorted(starts)[1:]]
+
+
+def _splits(block: str, lang: str) -> Iterator[int]:
+    """sentencex's boundaries, less those at an abbreviation that it doesn't know."""
+    opening = 0
+    for found in sentencex.get_sentence_boundaries(lang, block)[1:]:
+        place = found["end_index"] - len(found["text"].lstrip())
+        before, after = block[opening:place], block[place : place + 40]
+        if after and not _goes_on(before, after):
+            yield place
+            opening = place
+
+
+def _goes_on(before: str, after: str) -> bool:
+    last, first = _LAST_WORD.search(before[-30:]), _FIRST_WORD.match(after)
+    if last is None or first is None:
+        return False
+    if last[1] in _TITLES:
+        return True
+    if last[1].lower() in _ABBREVIATIONS and (not after[0].isupper() or _is_code(first[1])):
+        return True
+    # Text that is all in lower case has sentences too.
+    return first[1].islower() and not before.islower()
+
+
+def _is_code(word: str) -> bool:
+    """As in "Figs. S2" and "Vol. IV"."""
+    return any(map(str.isdigit, word)) or (len(word) > 1 and word.isupper())
