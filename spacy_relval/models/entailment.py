@@ -29,15 +29,15 @@ class Question(NamedTuple):
 
 
 class _Classify(nn.Module):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, wordpieces: Wordpieces) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.segmented = model, wordpieces.segments != "none"
 
     def forward(self, ids: Tensor, segments: Tensor) -> Tensor:
         """Padding is segment -1."""
         inputs = {"input_ids": ids, "attention_mask": (segments >= 0).long()}
-        if pretrained.has_segments(self.model.config):
-            inputs["token_type_ids"] = (segments > 0).long()
+        if self.segmented:
+            inputs["token_type_ids"] = segments.clamp(min=0)
         return self.model(**inputs).logits
 
 
@@ -66,11 +66,12 @@ class EntailmentModel:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "EntailmentModel":
-        config, wordpieces = pretrained.from_files(files)
-        if GRAPH_FILE in files:
-            return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
-        model = pretrained.blank_model(config, _KIND)
-        pretrained.load_weights(model, files)
+        with pretrained.failing_as(pretrained.DAMAGED):
+            config, wordpieces = pretrained.from_files(files)
+            if GRAPH_FILE in files:
+                return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
+            model = pretrained.blank_model(config, _KIND)
+            pretrained.load_weights(model, files)
         return cls(config, model, wordpieces, "The saved model")
 
     def to_files(self) -> pretrained.Files:
@@ -90,7 +91,8 @@ class EntailmentModel:
             checks = [self._arrays(inputs[:2]), self._arrays(inputs[1:])]
             chosen = first_within(self.sample or [], _length, int8.SAMPLE_WORDPIECES)
             typical = (self._arrays([each]) for each in chosen)
-            self.model = Session(int8.export(_Classify(self.model), checks, typical))
+            module = _Classify(self.model, self.wordpieces)
+            self.model = Session(int8.export(module, checks, typical))
         self.sample = None
 
     def log_odds(self, questions: Sequence[Question], mixed_precision: bool) -> list[float | None]:
@@ -108,19 +110,20 @@ class EntailmentModel:
     def _input(self, premise: Pieces, question: Question) -> Input | None:
         wp = self.wordpieces
         second = (*wp.joining, *wp.split(question.hypothesis).ids, *wp.ending)
-        room = pretrained.input_limit(self.config) - len(wp.opening + wp.closing) - len(second)
+        room = pretrained.input_limit(self.config) - len(wp.opening + wp.parting) - len(second)
         start, end = premise.covering(question.start, question.end)
         if end - start > room:
             return None
         low = max(0, min(start - (room - (end - start)) // 2, len(premise.ids) - room))
-        return (*wp.opening, *premise.ids[low : low + room], *wp.closing), second
+        return (*wp.opening, *premise.ids[low : low + room], *wp.parting), second
 
     def _arrays(self, batch: Sequence[Input]) -> dict[str, np.ndarray]:
         shape = len(batch), max(map(_length, batch))
         ids, segments = (np.full(shape, v, np.int64) for v in (self.config.pad_token_id or 0, -1))
         for row, (a, b) in enumerate(batch):
-            ids[row, : len(a) + len(b)] = a + b
-            segments[row, : len(a) + len(b)] = [0] * len(a) + [1] * len(b)
+            start = shape[1] - len(a + b) if pretrained.sums_up_last(self.config) else 0
+            ids[row, start : start + len(a + b)] = a + b
+            segments[row, start : start + len(a + b)] = self.wordpieces.segment_ids(len(a), len(b))
         return {"ids": ids, "segments": segments}
 
     def _forward(self, batch: Sequence[Input], mixed_precision: bool) -> list[float]:
@@ -130,7 +133,7 @@ class EntailmentModel:
         else:
             with torch.inference_mode(), autocast(self.device, mixed_precision):
                 tensors = (torch.from_numpy(x).to(self.device) for x in inputs.values())
-                logits = _Classify(self.model)(*tensors).float()
+                logits = _Classify(self.model, self.wordpieces)(*tensors).float()
         others = [i for i in range(logits.shape[1]) if i != self.entailed]
         return (logits[:, self.entailed] - logits[:, others].logsumexp(1)).tolist()
 

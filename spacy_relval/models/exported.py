@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from . import int8
 from .batching import first_within
-from .network import MarkedEncoder, encoder_inputs
+from .network import MarkedEncoder, encoder_inputs, summary_place
 from .runtime import Session
 from .windows import BOTH, Slot, Window
 
@@ -32,25 +32,25 @@ class ExportedEncoder(nn.Module):
                 Window(list(range(5, 5 + n)), [1] * n, [0] * n, slots, claim * (n % 3))
                 for n in lengths
             ]
-            return _inputs(windows, first_position)
+            return _inputs(encoder.config, windows, first_position)
 
         chosen = first_within(sample, len, int8.SAMPLE_WORDPIECES)
-        typical = (_inputs([window], first_position) for window in chosen)
+        typical = (_inputs(encoder.config, [window], first_position) for window in chosen)
         module = _Encode(encoder.cpu())
         return cls(encoder.config, int8.export(module, [made_up(8, 4), made_up(5, 13, 9)], typical))
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
-        inputs = _inputs(windows, first_position)
+        inputs = _inputs(self.config, windows, first_position)
         states = np.zeros((inputs["ids"].size, self.config.hidden_size), np.float32)
         states[inputs["wanted"][0]] = self.session(inputs)[0]
         return torch.from_numpy(states).view(*inputs["ids"].shape, -1)
 
 
-def _inputs(windows: Sequence[Window], first_position: int | None) -> dict[str, np.ndarray]:
+def _inputs(config: Any, windows: Sequence[Window], first_position: int | None) -> int8.Inputs:
     inputs = encoder_inputs(windows, first_position)
     wanted = np.zeros_like(inputs["ids"], dtype=bool)
-    wanted[:, 0] = True
     for row, window in enumerate(windows):
+        wanted[row, summary_place(config, window)] = True
         for slot in window.slots:
             wanted[row, min(slot[2:]) : max(slot[2:])] = True
         end = len(window.ids)

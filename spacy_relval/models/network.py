@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..errors import RelvalError
 from .precision import autocast
-from .pretrained import has_segments
+from .pretrained import input_limit, sums_up_last
 from .windows import SYMBOLS, Window
+from .wordpieces import Wordpieces
 
 _DISTANCES = (1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 49, 65)
 _DISTANCE_WIDTH = 32
@@ -19,35 +21,41 @@ _SLOTS_AT_ONCE = 2048
 def encoder_inputs(windows: Sequence[Window], first_position: int | None) -> dict[str, np.ndarray]:
     """With `first_position`, hypotheses are packed: each sees the text and itself, at the
     positions it would have alone, and the text sees none of them."""
-    ids, roles, types, blocks, positions = np.zeros(
-        (5, len(windows), max(map(len, windows))), np.int64
+    ids, roles, types, segments, blocks, positions = np.zeros(
+        (6, len(windows), max(map(len, windows))), np.int64
     )
     blocks -= 1
     for row, window in enumerate(windows):
         end = size = len(window.ids)
         ids[row, :end], roles[row, :end], types[row, :end] = window.ids, window.roles, window.types
+        segments[row, : len(window.segments)] = window.segments
         blocks[row, :end], positions[row, :end] = 0, np.arange(end)
         for number, (_, _, block) in enumerate(window.hypotheses, 1):
             place = slice(end, end := end + len(block))
             ids[row, place], blocks[row, place] = block, number
             positions[row, place] = np.arange(size, size + len(block))
-    inputs = {"ids": ids, "roles": roles, "types": types, "blocks": blocks}
+    inputs = {"ids": ids, "roles": roles, "types": types, "segments": segments, "blocks": blocks}
     return inputs if first_position is None else inputs | {"positions": positions + first_position}
+
+
+def summary_place(config: Any, window: Window) -> int:
+    """Where the encoder's class token stands."""
+    return len(window) - 1 if sums_up_last(config) else 0
 
 
 class MarkedEncoder(nn.Module):
     """Windows to one vector a wordpiece."""
 
-    def __init__(self, transformer: Any, n_types: int) -> None:
+    def __init__(self, transformer: Any, wordpieces: Wordpieces, n_types: int) -> None:
         super().__init__()
-        self.transformer, self.config = transformer, transformer.config
+        self.transformer, self.config, self.wordpieces = transformer, transformer.config, wordpieces
         self.mixed_precision = True
         words = transformer.get_input_embeddings().weight
         self.roles = nn.Embedding(len(SYMBOLS) + 1, words.shape[1], padding_idx=0)
         self.types = nn.Embedding(n_types + 1, words.shape[1], padding_idx=0)
         with torch.no_grad():
             for table in (self.roles, self.types):
-                table.weight *= 0.5 * words[:2000].std()
+                table.to(words.device).weight *= 0.5 * words[:2000].std()
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
         device = self.roles.weight.device
@@ -60,6 +68,7 @@ class MarkedEncoder(nn.Module):
         ids: Tensor,
         roles: Tensor,
         types: Tensor,
+        segments: Tensor,
         blocks: Tensor,
         positions: Tensor | None = None,
     ) -> Tensor:
@@ -69,8 +78,8 @@ class MarkedEncoder(nn.Module):
             "inputs_embeds": words + self.roles(roles) + self.types(types),
             "attention_mask": (blocks >= 0).long(),
         }
-        if has_segments(self.config):
-            inputs["token_type_ids"] = (blocks > 0).long()
+        if self.wordpieces.segments != "none":
+            inputs["token_type_ids"] = segments
         if positions is not None:
             keys, queries = blocks[:, None, None, :], blocks[:, None, :, None]
             hidden = (keys != 0) & (keys != queries)
@@ -78,31 +87,38 @@ class MarkedEncoder(nn.Module):
             inputs["position_ids"] = positions
         return self.transformer(**inputs).last_hidden_state
 
-    def packing_position(self, text: list[int], hypothesis: list[int]) -> int | None:
-        """The first position id with which packing is exact for this encoder, if there is one."""
-        blank = [0] * len(text)
-        alone = Window(text, blank, blank)
-        one = Window(text, blank, blank, [], [(0, 0, hypothesis)])
-        two = Window(text, blank, blank, [], [(0, 0, hypothesis[::-1]), (0, 1, hypothesis)])
+    def packing_position(self) -> int | None:
+        """The first position id with which packing is exact for this encoder, if there is one.
+
+        Packing's mask replaces a sliding window's, which only a text of full length shows.
+        """
         self.eval()
         mixed_precision, self.mixed_precision = self.mixed_precision, False
         try:
-            return self._exact_position(alone, one, two)
+            lengths = 16, input_limit(self.config)
+            exact = (p for p in (0, 2) if all(self._packs(length, p) for length in lengths))
+            return next(exact, None)
+        except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
+            return None
         finally:
             self.mixed_precision = mixed_precision
 
-    def _exact_position(self, alone: Window, one: Window, two: Window) -> int | None:
-        with torch.no_grad():
-            expected = self([alone])[0]
-            for position in (0, 2):
-                try:
-                    first, second = self([one], position)[0], self([two], position)[0]
-                except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
-                    return None
-                same_text = torch.allclose(second[: len(alone)], expected, atol=1e-4)
-                if same_text and torch.allclose(first[-1], second[-1], atol=1e-4):
-                    return position
-        return None
+    @torch.no_grad()
+    def _packs(self, length: int, position: int) -> bool:
+        """Whether a text and a hypothesis, of this length together, are read the same with more."""
+        wp = self.wordpieces
+        claim = [*wp.split("one claim").ids, *wp.ending]
+        words = wp.split("Ada works for Acme, and it is a text to read. " * length).ids
+        room = max(1, length - len(wp.opening + wp.closing + claim))
+        text = [*wp.opening, *words[:room], *wp.closing]
+        blank = [0] * len(text)
+        alone = self([Window(text, blank, blank)])[0]
+        one, two = (
+            self([Window(text, blank, blank, [], [(0, 0, block) for block in blocks])], position)[0]
+            for blocks in ([claim], [claim[::-1], claim])
+        )
+        same_text = torch.allclose(two[: len(text)], alone, atol=1e-4)
+        return same_text and torch.allclose(one[-1], two[-1], atol=1e-4)
 
 
 class LabelHead(nn.Module):
@@ -121,14 +137,14 @@ class LabelHead(nn.Module):
         )
 
     def forward(self, states: Tensor, slots: Tensor) -> Tensor:
-        """A row of `slots` is a window's number and the four marker places of a `Slot`."""
+        """A row of `slots` is a window's number, a `Slot`'s markers, and the `summary_place`."""
         if self.pooling == "cls":
-            return self.output(states[slots[:, 0], 0])
+            return self.output(states[slots[:, 0], slots[:, 5]])
         sums = states.float().cumsum(1)
         return torch.cat([self._both_ways(states, sums, s) for s in slots.split(_SLOTS_AT_ONCE)])
 
     def _both_ways(self, states: Tensor, sums: Tensor, slots: Tensor) -> Tensor:
-        window, head_open, head_close, tail_open, tail_close = slots.unbind(1)
+        window, head_open, head_close, tail_open, tail_close, _ = slots.unbind(1)
 
         def mean(after: Tensor, last: Tensor) -> Tensor:
             last = torch.maximum(after, last)
@@ -154,6 +170,9 @@ class PairNetwork(nn.Module):
         super().__init__()
         width = encoder.config.hidden_size
         self.encoder = encoder
+        self.is_saved = False
+        """A saved network has to load, whether or not it can be frozen as its settings say."""
+        self._frozen_layers = 0
         self.label_head = LabelHead(width, n_labels, pooling)
         self.hypothesis_head = nn.Sequential(
             nn.Dropout(), nn.Linear(width, width), nn.GELU(), nn.Linear(width, 1)
@@ -169,9 +188,34 @@ class PairNetwork(nn.Module):
 
     def freeze(self, layers: int, word_embeddings: bool) -> None:
         """With frozen layers, all below them is frozen too, so no gradient has to pass them."""
+        self._frozen_layers = layers
+        if not self.is_saved:
+            self.check_frozen_layers()
         transformer = self.encoder.transformer
-        transformer.get_input_embeddings().requires_grad_(not word_embeddings)
-        if layers:
-            self.encoder.requires_grad_(False)
-            stack = next(m for m in transformer.modules() if isinstance(m, nn.ModuleList))
+        self.encoder.requires_grad_(not layers)
+        if word_embeddings:
+            transformer.get_input_embeddings().requires_grad_(False)
+        for stack in _layer_stacks(transformer, _depth(transformer)):
             stack[layers:].requires_grad_(True)
+
+    def check_frozen_layers(self) -> None:
+        layers, transformer = self._frozen_layers, self.encoder.transformer
+        depth = _depth(transformer)
+        if layers > depth > 0:
+            raise RelvalError(f"frozen_layers is {layers}, but the encoder has only {depth} layers")
+        if layers not in (0, depth) and not _layer_stacks(transformer, depth):
+            raise RelvalError(
+                f"frozen_layers is {layers}, but the layers of a {transformer.config.model_type} "
+                "encoder can't be frozen one by one: set it to 0"
+            )
+
+
+def _depth(transformer: Any) -> int:
+    return getattr(transformer.config, "num_hidden_layers", 0)
+
+
+def _layer_stacks(module: nn.Module, depth: int) -> list[Any]:
+    """The outermost lists with one entry a layer. XLM has four; ALBERT's layers share one entry."""
+    if isinstance(module, nn.ModuleList):
+        return [module] if len(module) == depth else []
+    return [stack for child in module.children() for stack in _layer_stacks(child, depth)]

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +16,15 @@ from ..errors import RelvalError
 from . import pretrained
 from .batching import WORDPIECES_PER_BATCH, by_length
 from .exported import ExportedEncoder
-from .network import MarkedEncoder, PairNetwork
+from .network import MarkedEncoder, PairNetwork, summary_place
+from .optimizer import Updates, using_params
 from .passages import Passage
 from .runtime import GRAPH_FILE
 from .statements import load_markers, statement_vectors
 from .windows import BACKWARD, BOTH, Cutter, Window
 from .wordpieces import Wordpieces
 
-NEW_WEIGHTS_RATE = 5.0
-"""Heads and marker vectors start from nothing, so they learn this much faster than the encoder."""
+_READER_IDS = count()
 
 
 @dataclass(frozen=True)
@@ -73,21 +75,18 @@ class PairReader:
         self.network.to(self.device)
         self.sample: list[Window] | None = None
         """While it is a list, it collects what is read, for `optimize` to fit the rounding to."""
-        self._optimizer: torch.optim.Optimizer | None = None
+        self._id, self._optimizer_id = next(_READER_IDS), 0
+        self._updates: Updates | None = None
 
     @classmethod
     def from_pretrained(cls, name: str, shape: Architecture, to_train: bool = True) -> "PairReader":
         transformer, wordpieces = pretrained.download(name)
-        encoder = MarkedEncoder(transformer, shape.n_types)
+        encoder = MarkedEncoder(transformer, wordpieces, shape.n_types)
         if not load_markers(encoder, name) and not to_train:
             encoder.roles.weight.data.zero_()  # random ones that are never trained are only noise
         reader = cls(encoder, wordpieces, shape)
         if shape.hypotheses in ("auto", "packed"):
-            wp = reader.wordpieces
-            text = [*wp.opening, *wp.split("a text to read").ids, *wp.closing]
-            position = reader.network.encoder.packing_position(
-                text, [*wp.split("one claim").ids, *wp.ending]
-            )
+            position = encoder.packing_position()
             if position is None and shape.hypotheses == "packed":
                 raise RelvalError(
                     f"{name!r} can't read packed hypotheses exactly: "
@@ -100,7 +99,7 @@ class PairReader:
     def extended(self, n_labels: int, n_types: int) -> "PairReader":
         """With room for more labels and mention types. It takes over this reader's encoder."""
         self._check_trainable()
-        encoder = MarkedEncoder(self.network.encoder.transformer, n_types)
+        encoder = MarkedEncoder(self.network.encoder.transformer, self.wordpieces, n_types)
         shape = replace(self.shape, n_labels=n_labels, n_types=n_types)
         reader = PairReader(encoder, self.wordpieces, shape)
         reader.network.take_weights(self.network)
@@ -160,6 +159,7 @@ class PairReader:
     ) -> tuple[float, Logits]:
         """Add the gradients of the mean loss a query. Returns that loss and the logits."""
         self._check_trainable()
+        self.network.check_frozen_layers()
         result = self._blank(passages)
         queries = [query for passage in passages for query in passage.queries]
         units = self._cutter(window).cut(passages)
@@ -181,23 +181,17 @@ class PairReader:
             self._record(result, windows, rows, labels.detach(), claims.detach())
         return total, result
 
-    def step(self, sgd: Optimizer, max_learn_rate: float) -> None:
-        """A step of torch's fused AdamW, several times faster than Thinc's, with `sgd`'s values."""
-        if self._optimizer is None:
-            old = set(self.network.encoder.transformer.parameters())
-            weights = [p for p in self.network.parameters() if p.requires_grad]
-            groups = [
-                {"params": [p for p in weights if p in old], "scale": 1.0},
-                {"params": [p for p in weights if p not in old], "scale": NEW_WEIGHTS_RATE},
-            ]
-            self._optimizer = torch.optim.AdamW(groups, fused=True)
-        for group in self._optimizer.param_groups:
-            rate = min(sgd.learn_rate, max_learn_rate) * group["scale"]
-            group.update(lr=rate, betas=(sgd.b1, sgd.b2), eps=sgd.eps, weight_decay=sgd.L2)
-        if sgd.grad_clip:
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), sgd.grad_clip)
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+    def step(self, sgd: Optimizer, learn_rate: float) -> None:
+        """Apply the gradients as `sgd` would, at this rate. Another optimizer starts afresh."""
+        self._check_trainable()
+        if self._updates is None or self._optimizer_id != id(sgd):
+            self._updates = Updates(self.network, self.network.encoder.transformer, self._id)
+            self._optimizer_id = id(sgd)
+        self._updates.step(sgd, learn_rate)
+
+    def use_params(self, params: Mapping[Any, Any]) -> AbstractContextManager[None]:
+        """Read and save for a while with an optimizer's averages of the weights."""
+        return using_params(self.network, self._id, params)
 
     def to_files(self) -> pretrained.Files:
         files = pretrained.to_files(self.network.encoder.config, self.wordpieces, self.network)
@@ -207,14 +201,16 @@ class PairReader:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "PairReader":
-        shape = Architecture(**json.loads(files["architecture.json"]))
-        config, wordpieces = pretrained.from_files(files)
-        if GRAPH_FILE in files:
-            reader = cls(ExportedEncoder(config, files[GRAPH_FILE]), wordpieces, shape)
-        else:
-            encoder = MarkedEncoder(pretrained.blank_model(config), shape.n_types)
-            reader = cls(encoder, wordpieces, shape)
-        pretrained.load_weights(reader.network, files)
+        with pretrained.failing_as(pretrained.DAMAGED):
+            shape = Architecture(**json.loads(files["architecture.json"]))
+            config, wordpieces = pretrained.from_files(files)
+            if GRAPH_FILE in files:
+                reader = cls(ExportedEncoder(config, files[GRAPH_FILE]), wordpieces, shape)
+            else:
+                encoder = MarkedEncoder(pretrained.blank_model(config), wordpieces, shape.n_types)
+                reader = cls(encoder, wordpieces, shape)
+            pretrained.load_weights(reader.network, files)
+        reader.network.is_saved = True
         return reader
 
     def _cutter(self, window: int) -> Cutter:
@@ -233,9 +229,10 @@ class PairReader:
     def _forward(self, windows: Sequence[Window]) -> tuple[np.ndarray, Tensor, Tensor]:
         """The rows that these windows answer, their label logits, and each hypothesis's logit."""
         states = self.network.encoder(windows, self.shape.first_position)
-        slots = np.array([(*slot, i) for i, window in enumerate(windows) for slot in window.slots])
+        summaries = [summary_place(self.network.encoder.config, window) for window in windows]
+        slots = np.array([(*s, i, summaries[i]) for i, w in enumerate(windows) for s in w.slots])
         rows, row_of_slot = np.unique(slots[:, 0], return_inverse=True)
-        places = torch.as_tensor(slots[:, [6, 2, 3, 4, 5]], device=self.device)
+        places = torch.as_tensor(slots[:, [6, 2, 3, 4, 5, 7]], device=self.device)
         logits = self.network.label_head(states, places)
         if slots[0, 1] != BOTH:  # one pass for each direction, which fills its half of the row
             backward = torch.as_tensor(slots[:, 1:2] == BACKWARD, device=self.device)
@@ -250,7 +247,7 @@ class PairReader:
             for _, _, block in window.hypotheses:
                 end += len(block)
                 numbers.append(i)
-                ends.append(0 if self.shape.first_position is None else end)
+                ends.append(summaries[i] if self.shape.first_position is None else end)
         return rows, labels, self.network.hypothesis_head(states[numbers, ends])[:, 0]
 
     def _label_loss(self, rows: np.ndarray, logits: Tensor, targets: Targets) -> Tensor:

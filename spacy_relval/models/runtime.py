@@ -13,6 +13,9 @@ from ..errors import RelvalError
 GRAPH_FILE = "encoder.onnx"
 OUTPUT = "output"
 
+# ONNX Runtime reads this once, as it starts, and otherwise sends usage reports to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 
 @contextmanager
 def needs_extra() -> Iterator[None]:
@@ -48,6 +51,7 @@ class Session:
         with needs_extra():
             import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # if it started before us, and on Windows
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.log_severity_level = 3

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ..errors import RelvalError, check_format
 from .network import MarkedEncoder
+from .pretrained import loading, wordpieces_for
 from .windows import Slot, Window
 
 MARKERS_FILE = "relval_markers.safetensors"
@@ -36,7 +37,7 @@ def load_markers(encoder: MarkedEncoder, name: str) -> bool:
     """Take the marker vectors that an encoder was pretrained with. Returns whether it has any."""
     if not (path := Path(name, MARKERS_FILE)).is_file():
         return False
-    with safetensors.safe_open(path, "pt") as file:
+    with loading(name), safetensors.safe_open(path, "pt") as file:
         check_format(str(path), int((file.metadata() or {}).get("relval_format", 0)), FORMAT)
         encoder.roles.weight.data.copy_(file.get_tensor("roles"))
     return True
@@ -53,7 +54,7 @@ class BlanksNetwork(nn.Module):
         if tokenizer.mask_token_id is None:
             raise RelvalError(f"{tokenizer.name_or_path!r} has no mask token to pretrain with")
         self.mask, self.special = tokenizer.mask_token_id, set(tokenizer.all_special_ids)
-        self.encoder = MarkedEncoder(transformer, n_types=_BLANK)
+        self.encoder = MarkedEncoder(transformer, wordpieces_for(transformer, tokenizer), _BLANK)
         words = transformer.get_input_embeddings().requires_grad_(False).weight
         width = transformer.config.hidden_size
         self.word_head = nn.Sequential(
@@ -96,13 +97,14 @@ class BlanksNetwork(nn.Module):
     def _blanked(self, window: Window, probability: float, rng: random.Random) -> Window:
         """A copy in which each mention has, with this probability, become [BLANK]."""
         ids, roles, types = list(window.ids), list(window.roles), list(window.types)
-        slot = window.slots[0]
+        slot, segments = window.slots[0], list(window.segments)
         for opening, closing in sorted([slot[2:4], slot[4:6]], reverse=True):
             if rng.random() < probability:
                 inside = slice(opening + 1, closing)
                 ids[inside], roles[inside], types[inside] = [self.mask], [0], [_BLANK]
+                segments[inside] = [segments[opening]]
         markers = [roles.index(window.roles[place]) for place in slot[2:]]
-        return Window(ids, roles, types, [Slot(slot.row, slot.sides, *markers)])
+        return Window(ids, roles, types, [Slot(slot.row, slot.sides, *markers)], [], segments)
 
     def _mask_words(self, window: Window, rng: random.Random) -> list[tuple[int, int]]:
         """Corrupt a window's words as BERT does. Returns their places and what stood there."""

@@ -26,6 +26,8 @@ class Slot(NamedTuple):
 
 
 BOTH, FORWARD, BACKWARD = range(3)
+Block = tuple[int, int, list[int]]
+"""A hypothesis: its row, its number within the row's hypotheses, and its wordpieces."""
 
 
 @dataclass
@@ -36,8 +38,9 @@ class Window:
     roles: list[int]
     types: list[int]
     slots: list[Slot] = field(default_factory=list)
-    hypotheses: list[tuple[int, int, list[int]]] = field(default_factory=list)
-    """Row, number within the row's hypotheses, and wordpieces."""
+    hypotheses: list[Block] = field(default_factory=list)
+    segments: list[int] = field(default_factory=list)
+    """The segment ids of the text and then of the hypotheses."""
 
     def __len__(self) -> int:
         return len(self.ids) + sum(len(ids) for _, _, ids in self.hypotheses)
@@ -124,8 +127,8 @@ class Cutter:
             ]
             groups = [hypotheses] if self.packed or not blocks else [[h] for h in hypotheses]
             for group in groups:
-                window = self._framed(marked, 0, len(marked.ids))
-                window.slots, window.hypotheses = [slot], group
+                window = self._framed(marked, 0, len(marked.ids), group)
+                window.slots = [slot]
                 unit.append(window)
         return unit
 
@@ -159,13 +162,19 @@ class Cutter:
         copy(low, high)
         return marked, places
 
-    def _framed(self, marked: Window, low: int, high: int) -> Window:
-        opening, closing = self.wordpieces.opening, self.wordpieces.closing
-        before, after = [0] * len(opening), [0] * len(closing)
+    def _framed(
+        self, marked: Window, low: int, high: int, hypotheses: Sequence[Block] = ()
+    ) -> Window:
+        wp = self.wordpieces
+        closing = wp.parting if hypotheses else wp.closing
+        ids = wp.opening + marked.ids[low:high] + closing
+        before, after = [0] * len(wp.opening), [0] * len(closing)
         return Window(
-            opening + marked.ids[low:high] + closing,
+            ids,
             before + marked.roles[low:high] + after,
             before + marked.types[low:high] + after,
+            hypotheses=list(hypotheses),
+            segments=wp.segment_ids(len(ids), *(len(block) for _, _, block in hypotheses)),
         )
 
     def _moved(self, slot: Slot, low: int) -> Slot:

@@ -27,6 +27,9 @@ def with_word_shape(
     `ner` doesn't look ahead, so it needs the next token's shape to end a mention. The vectors are
     normalised, since at a transformer's learning rate small ones would stay too small to count.
     """
+    from .ner_encoder import take_over  # it imports transformers, which takes seconds
+
+    take_over(tok2vec)
     embed: Model = with_array(HashEmbed(width, 1000, column=0, seed=1))
     mix: Model = chain(expand_window(1), Maxout(width, 3 * width, nP=2, normalize=True))
     shapes: Model = chain(FeatureExtractor(["SHAPE"]), embed, with_array(mix, pad=1))

@@ -2,9 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from tokenizers import Tokenizer
+
+Segments = Literal["none", "tokenizer", "by_text"]
+"""A model's segment ids: it takes none, the tokenizer's own, or 0 and 1 for the two texts."""
 
 
 class Pieces(NamedTuple):
@@ -19,10 +23,12 @@ class Pieces(NamedTuple):
 
 
 class Wordpieces:
-    """A pair of texts is laid out as `opening first closing joining second ending`."""
+    """One text is laid out as `opening text closing`, and a pair as
+    `opening first parting joining second ending`. `parting` is `closing`, less what comes only at
+    the very end, such as XLNet's `<cls>`."""
 
-    def __init__(self, definition: str) -> None:
-        self.definition = definition
+    def __init__(self, definition: str, segments: Segments = "tokenizer") -> None:
+        self.definition, self.segments = definition, segments
         self._tokenizer = tokenizer = Tokenizer.from_str(definition)
         tokenizer.no_truncation()
         tokenizer.no_padding()
@@ -34,12 +40,21 @@ class Wordpieces:
         second = second[len(first) :]
         self.opening: list[int] = single.ids[: first[0]]
         self.closing: list[int] = single.ids[first[-1] + 1 :]
-        self.joining: list[int] = pair.ids[len(single.ids) : second[0]]
+        between = pair.ids[first[-1] + 1 : second[0]]
+        alike = takewhile(lambda two: two[0] == two[1], zip(self.closing, between, strict=False))
+        self.parting: list[int] = [piece for piece, _ in alike]
+        self.joining: list[int] = between[len(self.parting) :]
         self.ending: list[int] = pair.ids[second[-1] + 1 :]
         self._structural = {*self.opening, *self.closing, *self.joining, *self.ending}
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Wordpieces, (self.definition,)
+        cut = first[-1] + 1 + len(self.parting)
+        alone, both = single.type_ids, pair.type_ids
+        if segments != "tokenizer":
+            alone, both = [0] * len(alone), [int(i >= cut) for i in range(len(both))]
+        self._alone, self._first, self._second = alone, both[:cut], both[cut:]
+
+    def __reduce__(self) -> tuple[type, tuple[str, Segments]]:
+        return Wordpieces, (self.definition, self.segments)
 
     def split(self, text: str) -> Pieces:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
@@ -53,5 +68,19 @@ class Wordpieces:
                 pieces.ends.append(end)
         return pieces
 
+    def segment_ids(self, first: int, *seconds: int) -> list[int]:
+        """For a text and those that follow it, given their lengths with their special tokens."""
+        if not seconds:
+            return _stretched(self._alone, len(self.opening), len(self.closing), first)
+        ids = _stretched(self._first, len(self.opening), len(self.parting), first)
+        for length in seconds:
+            ids += _stretched(self._second, len(self.joining), len(self.ending), length)
+        return ids
+
     def _spelled_out(self, text: str) -> Sequence[int]:
         return self._tokenizer.encode(" ".join(text), add_special_tokens=False).ids
+
+
+def _stretched(ids: list[int], before: int, after: int, length: int) -> list[int]:
+    """The first and the last few stay, and the one after the first few fills the rest."""
+    return ids[:before] + [ids[before]] * (length - before - after) + ids[len(ids) - after :]

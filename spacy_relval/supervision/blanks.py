@@ -12,7 +12,7 @@ from thinc.api import get_torch_default_device
 from ..errors import check_number
 from ..files import replacing
 from ..models import pretrained
-from ..models.reader import NEW_WEIGHTS_RATE
+from ..models.optimizer import rate_groups
 from ..models.statements import BlanksNetwork, load_markers, save_markers
 from ..models.windows import Cutter
 from ..sharding.shards import digest
@@ -54,19 +54,15 @@ class BlanksTrainer:
         self.network.to(get_torch_default_device())
         limit = pretrained.input_limit(transformer.config)
         self.cutter = Cutter(wordpieces, "ordered_pair", False, WINDOW, limit)
-        old = set(transformer.parameters())
-        weights = [p for p in self.network.parameters() if p.requires_grad]
-        groups = [
-            {"params": [p for p in weights if p in old], "scale": 1.0},
-            {"params": [p for p in weights if p not in old], "scale": NEW_WEIGHTS_RATE},
-        ]
+        groups = rate_groups(self.network, transformer)
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
 
     def resume(self, checkpoint: Path) -> bool:
         """Whether there is a checkpoint of this text with these settings."""
         if not checkpoint.exists():
             return False
-        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        with pretrained.failing_as(f"{checkpoint} is damaged: delete it, to start afresh."):
+            state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         if state["fingerprint"] != self.fingerprint:
             return False
         self.network.load_state_dict(state["network"])
@@ -93,7 +89,7 @@ class BlanksTrainer:
                 losses = []
 
     def save(self, folder: Path) -> None:
-        with pretrained.loading(str(folder)):
+        with pretrained.quiet_transformers():
             self.network.encoder.transformer.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
         save_markers(self.network.encoder, folder)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import toy
+from families import ask, save
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
-from spacy_relval.models.passages import Hypothesis, Marked, Passage, Query
+from spacy_relval.models.passages import Marked, Passage, Query
 from spacy_relval.models.reader import Architecture, PairReader
 from spacy_relval.models.windows import Cutter
 from spacy_relval.models.wordpieces import Wordpieces
@@ -44,11 +45,6 @@ def test_the_tokenizer_file_does_not_truncate():
     assert len(PIECES.split("works " * 300).ids) == 300
 
 
-def ask(*hypotheses):
-    query = Query(Marked(0, 3, 0), Marked(14, 18, 0), hypotheses=[*map(Hypothesis, hypotheses)])
-    return [Passage("Ada works for Acme.", [], [query])]
-
-
 @pytest.mark.parametrize(
     ("kind", "mode"),
     [("bert", "packed"), ("roberta", "packed"), ("mpnet", "separate"), ("deberta-v2", "separate")],
@@ -65,6 +61,14 @@ def test_a_hypothesis_scores_the_same_beside_others(tmp_path, kind, mode):
     if mode == "separate":
         with pytest.raises(RelvalError, match="can't read packed"):
             PairReader.from_pretrained(folder, Architecture(2, 0, "pair", "spans", "packed"))
+
+
+@pytest.mark.parametrize(("width", "mode"), [(128, "separate"), (256, "packed")])
+def test_hypotheses_are_packed_only_if_a_sliding_window_spans_the_input(tmp_path, width, mode):
+    special = dict.fromkeys(["bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 2)
+    folder = save(tmp_path, "modernbert", local_attention=width, **special)
+    reader = PairReader.from_pretrained(folder, Architecture(2, 0, "pair", "spans", "auto"))
+    assert reader.shape.hypotheses == mode
 
 
 def test_a_saved_config_cannot_name_code_to_run(encoder):
