@@ -1,6 +1,7 @@
 """WordNet's nouns, from the `index.noun` and `data.noun` of its database (format: wndb(5))."""
 
 import tarfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -13,8 +14,9 @@ from ..pipeline.nouns import term_key
 ANIMAL, ARTIFACT, BODY, FOOD, LOCATION, OBJECT, PERSON = 5, 6, 8, 13, 15, 17, 18
 PHENOMENON, PLANT, SHAPE, SUBSTANCE, TIME = 19, 20, 25, 27, 28
 SENSES = 3
-"""Senses come commonest first. The rarer ones relate nearly any two nouns."""
+"""How many of a noun's commonest senses count. The rarer ones relate nearly any two nouns."""
 _FILES = ("data.noun", "index.noun")
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2")
 _CACHED = 50_000
 
 
@@ -24,6 +26,17 @@ class Synset(NamedTuple):
     """Less the names."""
     hypernyms: tuple[int, ...]
     parts: tuple[int, ...]
+
+
+class Senses(NamedTuple):
+    """A noun's synsets. Only those that were seen in tagged text are ranked by frequency."""
+
+    ranked: tuple[int, ...] = ()
+    unranked: tuple[int, ...] = ()
+
+    def commonest(self, number: int) -> tuple[int, ...]:
+        """If too few are ranked, any of the others may be among them."""
+        return self.ranked[:number] + self.unranked * (len(self.ranked) < number)
 
 
 class Noun(NamedTuple):
@@ -37,17 +50,18 @@ class Noun(NamedTuple):
 
 
 class WordNet:
-    def __init__(self, synsets: dict[int, Synset], all_senses: dict[str, tuple[int, ...]]) -> None:
+    def __init__(self, synsets: dict[int, Synset], all_senses: dict[str, Senses]) -> None:
         self.synsets, self._all_senses = synsets, all_senses
-        self.senses = {key: senses[:SENSES] for key, senses in all_senses.items()}
+        self.senses = {key: senses.commonest(SENSES) for key, senses in all_senses.items()}
         self.noun: Callable[[str], Noun] = lru_cache(_CACHED)(self._noun)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return WordNet, (self.synsets, self._all_senses)
 
     def files(self, key: str) -> list[int]:
-        """The broad class of each of a noun's senses, the rare ones too."""
-        return [self.synsets[sense].file for sense in self._all_senses.get(key, ())]
+        """The broad class of each of a noun's senses: the ranked ones, then the others."""
+        ranked, unranked = self._all_senses.get(key, Senses())
+        return [self.synsets[sense].file for sense in (*ranked, *unranked)]
 
     def is_hypernym(self, general: str, specific: str, inherited: bool) -> bool:
         noun = self.noun(specific)
@@ -63,10 +77,11 @@ class WordNet:
         return not large.parts.isdisjoint(small.senses)
 
     def is_under(self, key: str, words: Iterable[str]) -> bool:
-        """Whether a noun's first sense is, or is a kind of, what one of these words names."""
-        first = self.senses.get(key, ())[:1]
-        above = {*first, *self._above(first)}
-        return any(not above.isdisjoint(self.senses.get(word, ())) for word in words)
+        """Whether a noun's commonest sense, whichever that may be, is what one of these words
+        names or a kind of it."""
+        named = {sense for word in words for sense in self.senses.get(word, ())}
+        firsts = self._all_senses.get(key, Senses()).commonest(1)
+        return bool(firsts) and all(named & {first, *self._above([first])} for first in firsts)
 
     def count_pairs(self) -> int:
         """Of words, without those that are inherited."""
@@ -96,13 +111,13 @@ class WordNet:
 def is_wordnet(path: Path) -> bool:
     if path.is_dir():
         return any((folder / _FILES[0]).is_file() for folder in (path, path / "dict"))
-    return path.name.lower().endswith((".tar.gz", ".tgz"))
+    return path.name.lower().endswith(_ARCHIVES)
 
 
 def read_wordnet(path: Path) -> WordNet:
     """From a folder, or from the archive that Princeton distributes."""
     synsets: dict[int, Synset] = {}
-    senses: dict[str, tuple[int, ...]] = {}
+    senses: dict[str, Senses] = {}
     texts = _read_files(path)
     for name in _FILES:
         for number, fields in _entries(texts[name]):
@@ -111,8 +126,7 @@ def read_wordnet(path: Path) -> WordNet:
                     synsets[int(fields[0])] = _synset(fields)
                     continue
                 key = term_key(fields[0])
-                offsets = map(int, fields[-int(fields[2]) :])
-                if common := tuple(o for o in offsets if key in synsets[o].words):
+                if any(common := _senses(fields, key, synsets)):
                     senses.setdefault(key, common)
             except (ValueError, IndexError, KeyError):
                 raise RelvalError(
@@ -125,6 +139,13 @@ def _entries(text: str) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(text.splitlines(), 1):
         if line.strip() and not line.startswith("  "):  # the licence's lines start so
             yield number, line.partition(" | ")[0].split()
+
+
+def _senses(fields: list[str], key: str, synsets: dict[int, Synset]) -> Senses:
+    """Less those in which the word is a name."""
+    tagsense_cnt, *offsets = map(int, fields[-int(fields[2]) - 1 :])
+    parts = offsets[:tagsense_cnt], offsets[tagsense_cnt:]
+    return Senses(*(tuple(o for o in part if key in synsets[o].words) for part in parts))
 
 
 def _synset(fields: list[str]) -> Synset:
@@ -151,8 +172,9 @@ def _read_files(path: Path) -> dict[str, str]:
                 for member in archive:
                     if Path(member.name).name in _FILES and (stream := archive.extractfile(member)):
                         found[Path(member.name).name] = stream.read()
-        except (tarfile.TarError, EOFError) as error:
-            raise RelvalError(f"{path}: broken or cut-off archive ({error})") from None
+        except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+            cause = str(error).partition(":\n")[0]
+            raise RelvalError(f"{path}: broken or cut-off archive ({cause})") from None
     for name in _FILES:
         if name not in found:
             raise RelvalError(f"{path} lacks WordNet's {name}")
