@@ -5,14 +5,15 @@ Browsers count an emoji as two, and a text may have had its line ends changed si
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import regex
 
 from ..errors import RelvalError
-from .fields import show
+from .fields import integer, show
 from .locate import is_inside_word
 from .offsets import char_mention, same_words
-from .record import Mention, Record
+from .record import Mention, Record, attempt
 
 Fragments = Sequence[tuple[int, int]]
 
@@ -25,6 +26,16 @@ class Marked:
     label: str | None
     quoted: str | None
     where: str
+    id: str | None = None
+
+    @classmethod
+    def from_json(
+        cls, row: Any, keys: tuple[str, str], label: str | None, where: str, id: str | None = None
+    ) -> "Marked":
+        """From an object with its start and end under `keys`, and perhaps its `text`."""
+        start, end = (integer(row, key, where) for key in keys)
+        quoted = row["text"] if isinstance(row.get("text"), str) else None
+        return cls([(start, end)], label, quoted, where, id)
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,9 @@ class _Counting:
             offset += self.width(match[0])
             found[offset] = match.end()
         return found
+
+
+_Placed = tuple[_Counting, list[Fragments | None]]
 
 
 def _utf16(unit: str) -> int:
@@ -60,75 +74,102 @@ _OTHERS = (
 )
 
 
-def _moved(text: str, marks: Sequence[Marked], counting: _Counting) -> list[Fragments] | None:
-    """Each mark's code-point offsets; None unless all are in range and hold what they quote."""
+def _moved(text: str, marks: Sequence[Marked], counting: _Counting) -> list[Fragments | None]:
+    """Each mark's code-point offsets; None unless they are in range and hold what it quotes."""
     moved = [mark.fragments for mark in marks]
     if counting is not _CODE_POINTS:
         at = counting.positions(text)
         moved = [[(at.get(start, -1), at.get(end, -1)) for start, end in each] for each in moved]
-    fits = all(_fits(text, each, mark.quoted) for each, mark in zip(moved, marks, strict=True))
-    return moved if fits else None
+    return [
+        each if _fits(text, each, mark.quoted) else None
+        for each, mark in zip(moved, marks, strict=True)
+    ]
 
 
 def _fits(text: str, fragments: Fragments, quoted: str | None) -> bool:
-    if not all(0 <= start < end <= len(text) for start, end in fragments):
+    if not all(0 <= start <= end <= len(text) for start, end in fragments):
         return False
     found = " ".join(text[start:end] for start, end in fragments)
     # Label Studio quotes a line break as a backslash and an n.
     return quoted is None or same_words(found.replace("\\n", ""), quoted.replace("\\n", ""))
 
 
-def _rough_edges(text: str, moved: Iterable[Fragments]) -> int:
-    """How many ends lie inside a word or on white space."""
+def _clean_edges(text: str, moved: Iterable[Fragments | None]) -> int:
+    """How many ends of the marks that fit lie neither inside a word nor on white space."""
     return sum(
-        (is_inside_word(text, start) or text[start].isspace())
-        + (is_inside_word(text, end) or text[end - 1].isspace())
+        (not is_inside_word(text, start) and not text[start].isspace())
+        + (not is_inside_word(text, end) and not text[end - 1].isspace())
         for fragments in moved
-        for start, end in fragments
+        for start, end in fragments or ()
+        if start < end
     )
 
 
-def _by_quotes(text: str, marks: Sequence[Marked]) -> tuple[_Counting, list[Fragments]] | None:
-    quotes = any(mark.quoted for mark in marks)
-    for counting in (_CODE_POINTS, *_OTHERS) if quotes else (_CODE_POINTS,):
-        if (moved := _moved(text, marks, counting)) is not None:
-            return counting, moved
-    return None
+def _by_quotes(text: str, marks: Sequence[Marked]) -> _Placed:
+    found = [(_CODE_POINTS, _moved(text, marks, _CODE_POINTS))]
+    if None in found[0][1] and any(mark.quoted for mark in marks):
+        found += [(counting, _moved(text, marks, counting)) for counting in _OTHERS]
+    return min(found, key=lambda pair: pair[1].count(None))
 
 
-def _by_edges(text: str, marks: Sequence[Marked]) -> tuple[_Counting, list[Fragments]] | None:
-    countings = (_UTF16, _CODE_POINTS, _GRAPHEMES)
-    found = [(c, moved) for c in countings if (moved := _moved(text, marks, c)) is not None]
-    return min(found, key=lambda pair: _rough_edges(text, pair[1]), default=None)
+def _by_edges(text: str, marks: Sequence[Marked]) -> _Placed:
+    found = [(c, _moved(text, marks, c)) for c in (_UTF16, _CODE_POINTS, _GRAPHEMES)]
+    return max(found, key=lambda pair: _clean_edges(text, pair[1]) - pair[1].count(None))
 
 
-def can_place(text: str, marks: Sequence[Marked]) -> bool:
-    return _by_quotes(text, marks) is not None
+def fit(text: str, marks: Sequence[Marked]) -> int:
+    """How well marks suit a text: two points for a right quote, or else one for each clean end."""
+    return sum(
+        2 if mark.quoted else _clean_edges(text, [fragments])
+        for mark, fragments in zip(marks, _by_quotes(text, marks)[1], strict=True)
+        if fragments
+    )
 
 
-def place(record: Record, marks: Sequence[Marked], *, in_browser: bool = False) -> list[Mention]:
-    """The mention for each mark, under the counting that gives every mark the text it quotes.
+def place(
+    record: Record, marks: Sequence[Marked | RelvalError], *, in_browser: bool = False
+) -> list[Mention | RelvalError]:
+    """Each mark's mention or fault, under the counting that gives the most the text they quote.
 
-    A tool `in_browser` counts UTF-16 units and quotes nothing; there, the counting that cuts
+    A tool `in_browser` counts UTF-16 units and may quote nothing; then the counting that cuts
     the fewest words wins. A mention of several fragments covers them all.
     """
-    text = record.text
-    by_edges = in_browser and (not text.isascii() or "\r" in text)
-    found = _by_edges(text, marks) if by_edges else _by_quotes(text, marks)
-    if found is None:
-        mark = next(mark for mark in marks if not _fits(text, mark.fragments, mark.quoted))
-        for start, end in mark.fragments:
-            char_mention(text, start, end, None, mark.where)
-        offsets = ";".join(f"{start}-{end}" for start, end in mark.fragments)
-        held = " ".join(text[start:end] for start, end in mark.fragments)
-        raise RelvalError(
-            f"{mark.where}: offsets {offsets} hold {show(held)}, "
-            f"not the mention {show(mark.quoted)}"
-        )
-    counting, moved = found
-    if moved != [mark.fragments for mark in marks]:
+    text, sound = record.text, [mark for mark in marks if isinstance(mark, Marked)]
+    by_edges = in_browser and not any(mark.quoted for mark in sound)
+    by_edges = by_edges and (not text.isascii() or "\r" in text)
+    counting, moved = (_by_edges if by_edges else _by_quotes)(text, sound)
+    if any(each and each != mark.fragments for each, mark in zip(moved, sound, strict=True)):
         record.notes[f"records whose offsets were moved because they count {counting.name}"] += 1
+    rest = iter(moved)
     return [
-        char_mention(text, min(each)[0], max(end for _, end in each), mark.label, mark.where)
-        for each, mark in zip(moved, marks, strict=True)
+        attempt(_mention, text, mark, next(rest), counting) if isinstance(mark, Marked) else mark
+        for mark in marks
     ]
+
+
+def _mention(text: str, mark: Marked, moved: Fragments | None, counting: _Counting) -> Mention:
+    if moved is not None:
+        start, end = min(moved)[0], max(end for _, end in moved)
+        return char_mention(text, start, end, mark.label, mark.where)
+    offsets = ";".join(f"{start}-{end}" for start, end in mark.fragments)
+    if not _fits(text, mark.fragments, None):
+        fault = f"are out of range for a text of {len(text)} characters"
+    elif counting is not _CODE_POINTS:
+        fault = f"don't fit the text as the record's others do, which count {counting.name}"
+    else:
+        held = " ".join(text[start:end] for start, end in mark.fragments)
+        fault = f"hold {show(held)}, not the mention {show(mark.quoted)}"
+    raise RelvalError(f"{mark.where}: offsets {offsets} {fault}")
+
+
+def mark_by_id(
+    record: Record, marks: Sequence[Marked | RelvalError], *, in_browser: bool = False
+) -> dict[str | None, Mention]:
+    """Add the mentions to the record, and return those whose id stands for just one."""
+    found: dict[str | None, set[Mention | None]] = {}
+    for mark, mention in zip(marks, place(record, marks, in_browser=in_browser), strict=True):
+        id = mark.id if isinstance(mark, Marked) else None
+        found.setdefault(id, set()).add(record.mark(mention))
+    found.pop(None, None)
+    record.notes["ids that stand for several mentions"] += sum(len(m) > 1 for m in found.values())
+    return {id: one for id, (one, *others) in found.items() if one and not others}

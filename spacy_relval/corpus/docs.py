@@ -1,6 +1,6 @@
 """Records to gold Docs, and Docs to and from DocBin files."""
 
-import zlib
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -16,7 +16,10 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..gold import MENTIONS_KEY, set_judged
 from ..triplets import Triplet
+from . import docbin
+from .account import check_readable, has_faults, report
 from .record import Mention, Record
+from .tidy import settle, tidy
 
 
 def blank_pipeline(lang: str) -> Language:
@@ -81,27 +84,32 @@ def _build(
 
 
 def record_to_doc(nlp: Language, record: Record) -> Doc:
-    pairs = [(r.head, r.tail) for r in record.relations] + (record.negatives or [])
-    mentions = list(dict.fromkeys([*record.mentions, *(m for pair in pairs for m in pair)]))
-    mentions.sort(key=lambda m: (m.start, m.end))
     tokens = record.tokens
     if tokens is None:
         tokens = _token_offsets(nlp.tokenizer(record.text), record.text)
-    doc = _build(nlp.vocab, record.text, tokens, mentions, record.sentence_starts)
+    doc = _build(nlp.vocab, record.text, tokens, _all_mentions(record), record.sentence_starts)
+    _annotate(doc, record)
+    default = "outside" if record.all_mentions else "missing"
+    doc.set_ents(filter_spans(doc.spans[MENTIONS_KEY]), default=default)
+    return doc
 
+
+def _all_mentions(record: Record) -> list[Mention]:
+    pairs = [(r.head, r.tail) for r in record.relations] + (record.negatives or [])
+    mentions = dict.fromkeys([*record.mentions, *(m for pair in pairs for m in pair)])
+    return sorted(mentions, key=lambda mention: mention.place)
+
+
+def _annotate(doc: Doc, record: Record) -> None:
     places = [token.idx for token in doc]
     spans = {
         m: Span(doc, bisect_left(places, m.start), bisect_right(places, m.end - 1), label=m.label)
-        for m in mentions
+        for m in _all_mentions(record)
     }
     doc.spans[MENTIONS_KEY] = list(spans.values())
-    doc.set_ents(
-        filter_spans(spans.values()), default="outside" if record.all_mentions else "missing"
-    )
     doc._.triplets = [Triplet(spans[r.head], r.label, spans[r.tail]) for r in record.relations]
     if record.negatives is not None:
         set_judged(doc, [(spans[head], spans[tail]) for head, tail in record.negatives])
-    return doc
 
 
 def write_docbin(docs: Iterable[Doc], path: Path) -> None:
@@ -111,18 +119,22 @@ def write_docbin(docs: Iterable[Doc], path: Path) -> None:
 def write_docbins(files: dict[Path, Iterable[Doc]]) -> None:
     """Write several files; none is touched until all the Docs are made."""
     made = {path: DocBin(store_user_data=True, docs=docs) for path, docs in files.items()}
-    for path, docbin in made.items():
+    for path, content in made.items():
         with replacing(path) as new:
-            new.write_bytes(docbin.to_bytes())
+            new.write_bytes(content.to_bytes())
 
 
 def read_docbin(path: Path, vocab: Vocab) -> list[Doc]:
-    advice = "`spacy-relval convert` makes one from annotations"
-    if not path.exists() or path.is_dir():
-        found = "a folder, not a .spacy file" if path.is_dir() else "no such file"
-        raise RelvalError(f"{path}: {found}; {advice}")
-    data = path.read_bytes()
-    try:
-        return list(DocBin(store_user_data=True).from_bytes(data).get_docs(vocab))
-    except (ValueError, KeyError, TypeError, IndexError, zlib.error):
-        raise RelvalError(f"{path}: not a DocBin file, or a cut-off one; {advice}") from None
+    """The Docs of a file. The `doc._.rel` of spaCy's relation tutorial becomes triplets."""
+    docs = docbin.read_docs(path, vocab)
+    if any(map(docbin.has_rel, docs)):
+        records = list(docbin.to_records(docs, str(path)))
+        check_readable(str(path), records)
+        for doc, record in zip(docs, records, strict=True):
+            tidy(record)
+            settle(record)
+            _annotate(doc, record)
+            doc.user_data.pop(docbin.REL, None)
+        if has_faults(records):
+            print(*report(str(path), records), sep="\n", file=sys.stderr)
+    return docs

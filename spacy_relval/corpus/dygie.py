@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from . import fields
-from .offsets import record_from_tokens, token_mention
-from .record import Mention, Record
+from .offsets import set_words, token_mention
+from .record import Mention, Record, attempt
+from .rows import read_each
 
 
 def read(path: Path) -> Iterator[Record]:
-    for where, row in fields.read_rows(path):
-        yield _record(row, where)
+    return read_each(fields.scan_rows(path), _fill)
 
 
-def _record(row: fields.Row, where: str) -> Record:
+def _fill(record: Record, row: fields.Row) -> None:
+    where = record.where
     sentences = [
         [
             fields.as_string(word, "a token", where)
@@ -23,32 +24,45 @@ def _record(row: fields.Row, where: str) -> Record:
         ]
         for s in fields.as_list(fields.required(row, "sentences", where), "'sentences'", where)
     ]
-    record = record_from_tokens([word for sentence in sentences for word in sentence], where)
+    set_words(record, [word for sentence in sentences for word in sentence])
     tokens = record.tokens or []
     firsts = accumulate(map(len, sentences), initial=0)
     record.sentence_starts = [tokens[i][0] for i in firsts if i < len(tokens)]
     record.id = fields.name(row, "doc_key", where)
-    record.all_mentions = row.get("ner") is not None
 
-    def mention(first: Any, last: Any, label: Any = None) -> Mention:
-        first, last = (fields.as_integer(i, "a token position", where) for i in (first, last))
-        return token_mention(record, first, last, fields.as_name(label, "a type", where))
+    def covers(key: str) -> bool:
+        """A list for each sentence, though it be empty, shows that the layer was annotated."""
+        return row.get(key) is not None and len(fields.items(row, key, where)) >= len(sentences)
 
-    record.mentions = [mention(*entry[:3]) for entry in _entries(row, "ner", 3, where)]
-    typed = {(m.start, m.end): m for m in reversed(record.mentions)}
-    for entry in _entries(row, "relations", 5, where):
-        head, tail = (
-            typed.get((m.start, m.end), m) for m in (mention(*entry[:2]), mention(*entry[2:4]))
-        )
-        record.relate(head, fields.as_name(entry[4], "a label", where), tail)
+    def value(entry: Any, i: int) -> Any:
+        if not isinstance(entry, list) or len(entry) <= i:
+            raise fields.unexpected(where, f"a list of {i + 1} values or more", entry)
+        return entry[i]
+
+    def name(entry: Any, i: int) -> str | None:
+        return fields.as_name(value(entry, i), "a label", where)
+
+    def span(entry: Any, i: int, label: str | None = None) -> Mention:
+        first, last = (fields.as_integer(value(entry, n), "a position", where) for n in (i, i + 1))
+        return token_mention(record, first, last, label)
+
+    record.all_mentions = covers("ner")
+    for entry in _entries(row, "ner", where):
+        record.mark(attempt(lambda entry: span(entry, 0, name(entry, 2)), entry))
+    typed = {mention.place: mention for mention in reversed(record.mentions)}
+
+    def end(entry: Any, i: int) -> Mention:
+        mention = span(entry, i)
+        return typed.get(mention.place, mention)
+
+    for entry in _entries(row, "relations", where):
+        record.relate(attempt(end, entry, 0), attempt(name, entry, 4), attempt(end, entry, 2))
+    if not covers("relations"):
+        record.never_judged()
     record.notes["coreference clusters skipped"] += len(fields.items(row, "clusters", where))
-    record.notes["events skipped"] += len(list(_entries(row, "events", 1, where)))
-    return record
+    record.notes["events skipped"] += len(list(_entries(row, "events", where)))
 
 
-def _entries(row: fields.Row, key: str, size: int, where: str) -> Iterator[list[Any]]:
+def _entries(row: fields.Row, key: str, where: str) -> Iterator[Any]:
     for sentence in fields.items(row, key, where):
-        for entry in fields.as_list(sentence, f"each sentence's {key!r}", where):
-            if not isinstance(entry, list) or len(entry) < size:
-                raise fields.unexpected(where, f"a list of {size} values in {key!r}", entry)
-            yield entry
+        yield from fields.as_list(sentence, f"each sentence's {key!r}", where)

@@ -1,13 +1,16 @@
 """The annotation formats by name, and reading a file or folder in one of them."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RelvalError
-from ..files import STDIN, display_name
+from ..files import STDIN, as_unicode, display_name
 from . import (
     brat,
+    docbin,
     doccano,
     dygie,
     fewrel,
@@ -20,7 +23,7 @@ from . import (
     table,
     tacred,
 )
-from .record import Record
+from .record import BROKEN, Record
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,24 @@ class Format:
     """The files of a folder that are read."""
     expects: str
     negative_labels: tuple[str, ...] = ()
+    """Its own labels for no relation. The usual spellings count in every format."""
     aliases: tuple[str, ...] = ()
     lists_pairs: bool = False
     """Whether a file lists single pairs, and may list only the related ones."""
     if_no_relations: str | None = None
     """The likely cause of an export without relations, for a tool that writes such files."""
+    standoff: bool = False
+    """Whether a file annotates one document, whose text is in a .txt file beside it."""
+    merge: Callable[[Sequence[Record]], None] | None = None
+    """Leaves out the spare copies, for a tool that exports a document more than once."""
+
+    @property
+    def hint(self) -> str:
+        return f"The format {self.name} is {self.expects}"
 
 
+_OTHER = ("NA", "no_relation", "Other", "Others")
+"""The benchmarks' negative labels, which stay negative under any new name."""
 _JSON = (".json", ".jsonl", ".ndjson")
 FORMATS = (
     Format(
@@ -45,7 +59,7 @@ FORMATS = (
         semeval.read,
         (".txt",),
         "a numbered sentence with <e1> and <e2> tags, then a line with its label",
-        ("Other", "no_relation"),
+        _OTHER,
         ("kbp37", "semeval2010"),
     ),
     Format(
@@ -53,7 +67,7 @@ FORMATS = (
         tacred.read,
         _JSON,
         "a JSON list of records with token, subj_start, subj_end, obj_start, obj_end and relation",
-        ("no_relation",),
+        _OTHER,
         ("retacred", "tacrev"),
     ),
     Format(
@@ -76,6 +90,7 @@ FORMATS = (
         (".ann",),
         "a folder of .ann files, each beside its .txt file",
         aliases=("standoff", "ann"),
+        standoff=True,
     ),
     Format(
         "label-studio",
@@ -87,10 +102,11 @@ FORMATS = (
     Format(
         "doccano",
         doccano.read,
-        _JSON,
+        (*_JSON, ".zip"),
         "doccano's JSONL export, one object a line with text, entities and relations",
         if_no_relations="doccano exports them only from a project with relation labelling "
         "switched on, as JSONL(relation), and some releases leave them out even then",
+        merge=doccano.merge_members,
     ),
     Format(
         "prodigy",
@@ -112,7 +128,7 @@ FORMATS = (
         opennre.read,
         (".txt", *_JSON),
         "one JSON object a line, with token or text, h, t and relation",
-        ("NA", "Other", "no_relation"),
+        _OTHER,
         ("wiki80",),
         lists_pairs=True,
     ),
@@ -121,6 +137,7 @@ FORMATS = (
         fewrel.read,
         (".json",),
         "a JSON object that gives each relation a list of records with tokens, h and t",
+        _OTHER,
         lists_pairs=True,
     ),
     Format(
@@ -128,9 +145,17 @@ FORMATS = (
         table.read,
         (".csv", ".tsv"),
         "a table with the columns text, head, tail and label",
-        ("NA", "Other", "no_relation"),
+        _OTHER,
         ("tsv",),
         lists_pairs=True,
+    ),
+    Format(
+        "spacy",
+        docbin.read,
+        (".spacy",),
+        "a DocBin with triplets, or with the doc._.rel of spaCy's relation tutorial",
+        aliases=("docbin",),
+        if_no_relations="Save Docs that have doc._.triplets or doc._.rel with store_user_data=True",
     ),
 )
 FORMAT_NAMES = ", ".join(format.name for format in FORMATS)
@@ -151,15 +176,17 @@ def is_auto(name: str) -> bool:
 
 
 def choose_format(name: str, path: Path) -> Format:
-    """The named format. Unnamed, only .jsonl files have one: this library's own."""
+    """The named format. Unnamed, only this library's own files have one: .jsonl and .spacy."""
     if not is_auto(name):
         return find_format(name)
-    if ".jsonl" not in map(plain_suffix, files_under(path) if path.is_dir() else [path]):
-        raise RelvalError(
-            f"{display_name(path)}: say which format it has, with --format "
-            f"(in a project, --vars.format): {FORMAT_NAMES}"
-        )
-    return find_format("jsonl")
+    suffixes = set(map(plain_suffix, files_under(path) if path.is_dir() else [path]))
+    for own in ("jsonl", "spacy"):
+        if f".{own}" in suffixes:
+            return find_format(own)
+    raise RelvalError(
+        f"{display_name(path)}: say which format it has, with --format "
+        f"(in a project, --vars.format): {FORMAT_NAMES}"
+    )
 
 
 def plain_suffix(path: Path) -> str:
@@ -168,30 +195,40 @@ def plain_suffix(path: Path) -> str:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """All files at any depth, sorted, less hidden ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
+    """All files at any depth, sorted, less hidden ones.
+
+    Links are followed, unless they lead above the folder or to something that has been seen.
+    """
+    seen = set(map(str, Path(os.path.realpath(folder)).parents))
+    files, waiting = [], deque([folder])
+    while waiting:
+        path = waiting.popleft()
+        if (target := os.path.realpath(path)) in seen:
+            continue
+        seen.add(target)
+        if path.is_dir():
+            entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+            # Links wait until last, so that a file goes by its own name.
+            waiting.extend(entry for entry in entries if entry.is_symlink())
+            waiting.extendleft(entry for entry in entries if not entry.is_symlink())
+        elif path.is_file() or not path.exists():  # a dead link is for its reader to report
+            files.append(path)
+    return sorted(files)
 
 
 def list_files(files: Sequence[Path], folder: Path, shown: int = 10) -> str:
     names = ", ".join(file.relative_to(folder).as_posix() for file in files[:shown])
-    return names + f" and {len(files) - shown:,} more" * (len(files) > shown)
+    return as_unicode(names) + f" and {len(files) - shown:,} more" * (len(files) > shown)
 
 
 def read_file(path: Path, format: Format) -> Iterator[Record]:
-    """A file's records. A fault in the first may mean the wrong format, and the message says so."""
+    """A file's records. A fault before any that is sound may mean the wrong format."""
     if path != STDIN and not path.exists():
         raise RelvalError(f"{path}: no such file or folder")
-    records = format.read(path)
-    hint = f"The format {format.name} is {format.expects}"
+    is_known = False
     try:
-        first = next(records, None)
+        for record in format.read(path):
+            is_known = is_known or record.left_out != BROKEN
+            yield record
     except RelvalError as error:
-        raise RelvalError(f"{error}. {hint}") from None
-    if first is None:
-        raise RelvalError(f"{display_name(path)}: no records. {hint}")
-    yield first
-    yield from records
+        raise error if is_known else RelvalError(f"{error}. {format.hint}") from None

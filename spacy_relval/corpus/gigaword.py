@@ -11,6 +11,11 @@ _TAG = re.compile(r"<(/?)(DOC|HEADLINE|DATELINE|TEXT|P)(\s[^<>]*)?>", re.IGNOREC
 _ATTRIBUTE = re.compile(r"""\b(id|type)\s*=\s*["']?([^"'\s>]*)""", re.IGNORECASE)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _ENTITY = re.compile(f"&({'|'.join(_ENTITIES)});", re.IGNORECASE | re.ASCII)
+# A word goes on after its hyphen, unless the hyphen hangs, as in "pre- and post-war".
+_AFTER_HYPHEN = re.compile(
+    r"(?<=\w-)\n(?!(?:and|or|and/or|nor|but|to|through|versus|vs\.?|as well|&amp;|&)\s)",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -26,7 +31,7 @@ class Document:
     def content(self, element: str) -> str:
         """An element's paragraphs, unwrapped, with a blank line between each two."""
         paragraphs = ("\n".join(lines) for lines in self.blocks.get(element, ()) if lines)
-        text = "\n\n".join(re.sub(r"(?<=\w-)\n", "", p).replace("\n", " ") for p in paragraphs)
+        text = "\n\n".join(_AFTER_HYPHEN.sub("", p).replace("\n", " ") for p in paragraphs)
         return _ENTITY.sub(lambda match: _ENTITIES[match[1].lower()], text)
 
     def add_tag(self, tag: str, closes: bool) -> None:

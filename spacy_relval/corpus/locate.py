@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from .record import Mention
+from .record import Mention, Place
 
 _UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
@@ -71,18 +71,23 @@ def as_written(text: str, phrase: str, found: Sequence[Mention]) -> Sequence[Men
 def closest_pair(
     heads: Sequence[Mention], tails: Sequence[Mention]
 ) -> tuple[Mention, Mention] | None:
-    """Of several occurrences of each, the two that stand nearest; overlapping ones come last."""
-    tails = sorted(tails)
+    """Of the occurrences of each, in text order, the two that stand nearest.
+
+    Overlapping ones come last. The time goes by the rarer of the two.
+    """
+    is_swapped = len(tails) < len(heads)
+    few, many = (tails, heads) if is_swapped else (heads, tails)
 
     def neighbours() -> Iterator[tuple[Mention, Mention]]:
-        for head in heads:
-            place = bisect_left(tails, head)
-            for tail in tails[max(place - 2, 0) : place + 2]:
-                if (head.start, head.end) != (tail.start, tail.end):
-                    yield head, tail
+        for one in few:
+            before = bisect_left(many, one.start, key=lambda mention: mention.end)
+            after = bisect_left(many, one.end, key=lambda mention: mention.start)
+            for other in many[max(before - 1, 0) : after + 1]:
+                if one.place != other.place:
+                    yield (other, one) if is_swapped else (one, other)
 
-    def distance(pair: tuple[Mention, Mention]) -> tuple[bool, int]:
+    def distance(pair: tuple[Mention, Mention]) -> tuple[bool, int, Place, Place]:
         gap = max(pair[0].start, pair[1].start) - min(pair[0].end, pair[1].end)
-        return gap < 0, gap
+        return gap < 0, gap, pair[0].place, pair[1].place
 
     return min(neighbours(), key=distance, default=None)

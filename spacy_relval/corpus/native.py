@@ -1,15 +1,16 @@
 """This library's own JSONL: one document a line, with `text` and `triplets`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import RelvalError
 from ..gold import UNTYPED
 from . import fields
 from .locate import as_written, closest_pair, find_occurrences
 from .offsets import char_mention
-from .record import Mention, Record
+from .record import BROKEN, NOT_VALID, Mention, Record, attempt
+from .rows import read_each
 
 NOT_IN_TEXT = "head or tail is not in the text"
 
@@ -32,79 +33,129 @@ def mention_candidates(text: str, value: Any, where: str) -> list[Mention]:
 
 def read_mentions(text: str, row: fields.Row, where: str) -> tuple[list[Mention], int]:
     """A row's `mentions`, and how many of them are not in the text."""
-    found = [mention_candidates(text, v, where) for v in fields.items(row, "mentions", where)]
+    found = [mention_candidates(text, value, where) for value in _distinct_mentions(row, where)]
     return list(dict.fromkeys(m for each in found for m in each)), found.count([])
+
+
+def _distinct_mentions(row: fields.Row, where: str) -> Iterable[Any]:
+    return {repr(value): value for value in fields.items(row, "mentions", where)}.values()
 
 
 def read_meta(row: fields.Row, where: str) -> fields.Row | None:
     return None if row.get("meta") is None else fields.as_object(row["meta"], f"{where}, in 'meta'")
 
 
+class _Found(NamedTuple):
+    likely: Sequence[Mention]
+    all: Sequence[Mention]
+
+
+class Locator:
+    """Finds a record's heads and tails. Each name, and each pair of them, is looked up once."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self._marked = {mention.place: mention for mention in reversed(record.mentions)}
+        self._found: dict[str, _Found] = {}
+        self._pairs: dict[tuple[str, str], tuple[Mention, Mention]] = {}
+        self._doubted: set[tuple[int, str]] = set()
+
+    def _find(self, value: Any, where: str) -> _Found:
+        """Occurrences among the record's mentions are likeliest, then those in the same case."""
+        key, text = repr(value), self.record.text
+        if key not in self._found:
+            found = mention_candidates(text, value, where)
+            known = [(m, self._marked[m.place]) for m in found if m.place in self._marked]
+            typed = [m if k.label == UNTYPED else k for m, k in known]
+            phrase = value if isinstance(value, str) else value.get("text") or ""
+            self._found[key] = _Found(as_written(text, phrase, typed or found), found)
+        return self._found[key]
+
+    def pair(self, head: Any, tail: Any, where: str) -> tuple[Mention, Mention] | None:
+        """The two occurrences that a head and a tail most likely mean; None if either is absent."""
+        heads, tails = self._find(head, where), self._find(tail, where)
+        if not heads.all or not tails.all:
+            return None
+        if (key := (repr(head), repr(tail))) not in self._pairs:
+            self._pairs[key] = (
+                closest_pair(heads.likely, tails.likely)
+                or closest_pair(heads.all, tails.all)
+                or (heads.all[0], tails.all[0])
+            )
+        return self._pairs[key]
+
+    def relate(self, head: Any, label: str | RelvalError | None, tail: Any, where: str) -> None:
+        pair = attempt(self.pair, head, tail, where)
+        if isinstance(pair, tuple):
+            self.record.relate(pair[0], label, pair[1], where)
+        else:
+            self.record.skip(*((BROKEN, str(pair)) if pair else (NOT_IN_TEXT, where)))
+            self.doubt(head, tail, where)
+
+    def doubt(self, head: Any, tail: Any, where: str) -> None:
+        """As `Record.doubt`. Where one end is lost, any occurrence of the other may be meant."""
+        if isinstance(pair := attempt(self.pair, head, tail, where), tuple):
+            self.record.doubt(*pair)
+            return
+        for role, value in enumerate((head, tail)):
+            found = attempt(self._find, value, where)
+            if isinstance(found, _Found) and found.all:
+                if (role, repr(value)) not in self._doubted:
+                    self._doubted.add((role, repr(value)))
+                    for mention in found.all:
+                        self.record.doubt(*((None, mention) if role else (mention, None)))
+                return
+        self.record.doubt()
+
+
 def read(path: Path) -> Iterator[Record]:
-    for where, row in fields.read_rows(path):
-        yield _record(row, where)
+    return read_each(fields.scan_rows(path), _fill)
 
 
-def _record(row: fields.Row, where: str) -> Record:
-    record = Record(where, fields.string(row, "text", where))
+def _fill(record: Record, row: fields.Row) -> None:
+    where = record.where
+    record.text = fields.string(row, "text", where)
     if "relations" in row or not {"mentions", "negatives"} & row.keys():
         fields.required(row, "triplets", where)
     record.id = None if row.get("id") is None else str(row["id"])
-    record.meta = read_meta(row, where) or {}
+    record.meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
     record.all_mentions = row.get("mentions") is not None
-    record.mentions, absent = read_mentions(record.text, row, where)
-    record.notes["mentions that are not in the text"] += absent
-    marked = {(m.start, m.end): m for m in reversed(record.mentions)}
+    for value in _distinct_mentions(row, where):
+        found = attempt(mention_candidates, record.text, value, where)
+        if not found:
+            record.mark(RelvalError(f"{where}: {fields.show(value)}"), "not in the text")
+        for mention in [found] if isinstance(found, RelvalError) else found:
+            record.mark(mention)
 
-    def locate(head: Any, tail: Any) -> tuple[Mention, Mention] | None:
-        return locate_pair(record.text, head, tail, where, marked)
-
-    for triplet in fields.objects(row, "triplets", where):
-        pair = locate(*(fields.required(triplet, role, where) for role in ("head", "tail")))
-        if triplet.get("valid") is False:
-            record.skipped["marked as not valid"] += 1
-        elif pair is None:
-            record.skip(NOT_IN_TEXT)
+    locator = Locator(record)
+    for triplet in fields.items(row, "triplets", where):
+        ends = attempt(_ends, triplet, where)
+        if isinstance(ends, RelvalError):
+            record.skip(BROKEN, str(ends))
+            given = triplet if isinstance(triplet, dict) else {}
+            locator.doubt(given.get("head"), given.get("tail"), where)
+        elif str(triplet.get("valid")).lower() in ("false", "0"):
+            record.skipped[NOT_VALID] += 1
+            locator.doubt(ends[0], ends[1], where)
         else:
-            record.relate(pair[0], fields.name(triplet, "label", where), pair[1])
+            locator.relate(ends[0], attempt(fields.name, triplet, "label", where), ends[1], where)
 
     if row.get("negatives") is not None:
-        pairs = [locate(*_ends(value, where)) for value in fields.items(row, "negatives", where)]
-        record.notes["negatives that are not in the text"] += pairs.count(None)
-        record.negatives = [way for pair in pairs if pair for way in (pair, (pair[1], pair[0]))]
+        record.negatives = []
+        for value in fields.items(row, "negatives", where):
+            if isinstance(pair := attempt(_negative, locator, value, where), tuple):
+                record.negatives += [pair, (pair[1], pair[0])]
+            else:
+                record.skip(*((BROKEN, str(pair)) if pair else (NOT_IN_TEXT, where)))
         record.negatives += [(r.tail, r.head) for r in record.relations]
-    return record
+    elif row.get("triplets") is None:
+        record.never_judged()
 
 
-def locate_pair(
-    text: str, head: Any, tail: Any, where: str, marked: Mapping[tuple[int, int], Mention]
-) -> tuple[Mention, Mention] | None:
-    """The two occurrences that a head and a tail most likely mean; None if either is absent.
-
-    Those among the `marked` mentions come first, then those in the same letter case.
-    """
-
-    def likely(value: Any, found: list[Mention]) -> Sequence[Mention]:
-        known = [(m, marked[m.start, m.end]) for m in found if (m.start, m.end) in marked]
-        typed = [m if k.label == UNTYPED else k for m, k in known]
-        phrase = value if isinstance(value, str) else value.get("text") or ""
-        return as_written(text, phrase, typed or found)
-
-    heads, tails = (mention_candidates(text, value, where) for value in (head, tail))
-    if not heads or not tails:
-        return None
-    return (
-        closest_pair(likely(head, heads), likely(tail, tails))
-        or closest_pair(heads, tails)
-        or (heads[0], tails[0])
-    )
+def _ends(value: Any, where: str) -> list[Any]:
+    return [fields.required(value, role, where) for role in ("head", "tail")]
 
 
-def _ends(negative: Any, where: str) -> list[Any]:
-    if isinstance(negative, dict):
-        return [fields.required(negative, role, where) for role in ("head", "tail")]
-    if isinstance(negative, list) and len(negative) == 2:
-        return negative
-    raise RelvalError(
-        f"{where}: a negative is an object with 'head' and 'tail', not {fields.show(negative)}"
-    )
+def _negative(locator: Locator, value: Any, where: str) -> tuple[Mention, Mention] | None:
+    head, tail = value if isinstance(value, list) and len(value) == 2 else _ends(value, where)
+    return locator.pair(head, tail, where)

@@ -7,7 +7,7 @@ from ..errors import RelvalError
 from ..gold import UNTYPED
 from .fields import show
 from .locate import find_occurrences
-from .record import Mention, Record
+from .record import BlankMentionError, Mention, Record
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
@@ -25,7 +25,7 @@ def char_mention(
 
     `quoted` is the mention's text, where the file repeats it.
     """
-    if not 0 <= start < end <= len(text):
+    if not 0 <= start <= end <= len(text):
         raise RelvalError(
             f"{where}: offsets {start}-{end} are out of range for a text of {len(text)} characters"
         )
@@ -34,14 +34,15 @@ def char_mention(
         raise RelvalError(
             f"{where}: offsets {start}-{end} hold {show(found)}, not the mention {show(quoted)}"
         )
-    if found.isspace():
-        raise RelvalError(f"{where}: the mention at offsets {start}-{end} is only white space")
+    if not found.strip():
+        content = "only white space" if found else "empty"
+        raise BlankMentionError(f"{where}: the mention at offsets {start}-{end} is {content}")
     start += len(found) - len(found.lstrip())
     return Mention(start, start + len(found.strip()), label or UNTYPED)
 
 
-def record_from_tokens(words: Sequence[str], where: str) -> Record:
-    """A record of one sentence, whose text is the words with a space between each two.
+def set_words(record: Record, words: Sequence[str]) -> None:
+    """Make a record one sentence, whose text is the words with a space between each two.
 
     The Penn Treebank's names for brackets become brackets again.
     """
@@ -50,7 +51,7 @@ def record_from_tokens(words: Sequence[str], where: str) -> Record:
     for word in words:
         tokens.append((start, start + len(word)))
         start += len(word) + 1
-    return Record(where, " ".join(words), tokens=tokens, sentence_starts=[0])
+    record.text, record.tokens, record.sentence_starts = " ".join(words), tokens, [0]
 
 
 def token_mention(record: Record, first: int, last: int, label: str | None) -> Mention:

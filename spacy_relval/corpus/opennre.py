@@ -1,31 +1,45 @@
 """OpenNRE (Wiki80, NYT10): one pair a line. `pos` counts tokens or characters, end exclusive."""
 
+import ast
+import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from . import fields
-from .offsets import char_mention, check_name, record_from_tokens, token_mention
+from .offsets import char_mention, check_name, set_words, token_mention
 from .record import Mention, Record
-from .semeval import split_direction
+from .rows import read_each
+from .semeval import relate_pair
 
 
 def read(path: Path) -> Iterator[Record]:
-    for where, row in fields.read_rows(path):
-        if "text" in row:
-            record = Record(where, fields.string(row, "text", where), sentence_starts=[0])
-        else:
-            record = record_from_tokens(fields.strings(row, "token", where), where)
-        head, tail = record.mentions = [_mention(record, row, role) for role in ("h", "t")]
-        record.negatives, record.all_mentions = [], False
+    return read_each(fields.scan_rows(path, _loads), _fill)
 
-        written = fields.name(row, "relation", where) or ""
-        label, is_reversed = split_direction(written)
-        if is_reversed:
-            head, tail = tail, head
-        if label != written:  # SemEval in this format: the other direction was judged too
-            record.negatives.append((tail, head))
-        record.relate(head, label, tail)
-        yield record
+
+def _loads(line: str) -> Any:
+    """OpenNRE reads its lines as Python, so some corpora have single quotes and tuples."""
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        try:
+            return json.loads(json.dumps(ast.literal_eval(line.strip())))
+        except (ValueError, SyntaxError, TypeError):
+            raise error from None
+
+
+def _fill(record: Record, row: fields.Row) -> None:
+    where = record.where
+    if "text" in row:
+        record.text, record.sentence_starts = fields.string(row, "text", where), [0]
+    else:
+        set_words(record, fields.strings(row, "token", where))
+    head, tail = (_mention(record, row, role) for role in ("h", "t"))
+    labels = [row.get("relation")]
+    if row.get("anno_relation_list") is not None:  # people's labels, beside the distant one
+        labels = fields.items(row, "anno_relation_list", where) or ["NA"]
+    for label in labels:
+        relate_pair(record, head, fields.as_name(label, "a label", where), tail)
 
 
 def _mention(record: Record, row: fields.Row, role: str) -> Mention:

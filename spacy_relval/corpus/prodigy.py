@@ -2,60 +2,74 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from ..errors import RelvalError
 from . import fields
 from .counting import Marked, place
 from .fields import Row
-from .record import Mention, Record
+from .record import End, Mention, Record, attempt
+from .rows import read_each
+
+# A dataset may mix the tasks of several recipes. `_view_id` names the interface that was shown.
+_RELATION_VIEWS = (None, "relations", "blocks")
+_MENTION_VIEWS = (*_RELATION_VIEWS, "ner_manual", "spans_manual")
 
 
 def read(path: Path) -> Iterator[Record]:
-    rows = list(fields.read_rows(path))
-    has_spans = any(row.get("spans") for _, row in rows)
-    for where, row in rows:
-        record = Record(where, fields.string(row, "text", where), all_mentions=has_spans)
-        answer = fields.as_name(fields.required(row, "answer", where), "'answer'", where)
-        if (answer or "").lower() == "accept":
-            _annotate(record, row)
-        else:
-            reason = f"the answer is {answer or 'missing'}, not accept"
-            record.leave_out(reason, len(fields.items(row, "relations", where)))
+    rows = list(fields.scan_rows(path))
+    has_spans = any(isinstance(row, dict) and row.get("spans") for _, row in rows)
+    for record in read_each(rows, _fill):
+        record.all_mentions &= has_spans
         yield record
 
 
-def _mark(span: Row, where: str) -> Marked:
-    return Marked(
-        [(fields.integer(span, "start", where), fields.integer(span, "end", where))],
-        fields.name(span, "label", where),
-        span["text"] if isinstance(span.get("text"), str) else None,
-        where,
-    )
+def _fill(record: Record, row: Row) -> None:
+    where = record.where
+    record.text = fields.string(row, "text", where)
+    answer = fields.as_name(fields.required(row, "answer", where), "'answer'", where)
+    if (answer or "").lower() != "accept":
+        reason = f"the answer is {answer or 'missing'}, not accept"
+        record.leave_out(reason, len(fields.items(row, "relations", where)))
+        return
+    view = fields.name(row, "_view_id", where)
+    record.all_mentions = view in _MENTION_VIEWS
+    _annotate(record, row)
+    if row.get("relations") is None or view not in _RELATION_VIEWS:
+        record.never_judged()
+    record.meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
 
 
 def _annotate(record: Record, row: Row) -> None:
     where = record.where
-    spans, tokens = fields.objects(row, "spans", where), fields.objects(row, "tokens", where)
-    relations = fields.objects(row, "relations", where)
+    spans, relations = fields.items(row, "spans", where), fields.items(row, "relations", where)
+    tokens = fields.objects(row, "tokens", where)
     # A relation names a span by a token of it, and may also join tokens that are in no span.
-    by_token = {i: {**token, "label": None} for i, token in enumerate(tokens)}
+    by_token: dict[Any, Row] = {i: {**token, "label": None} for i, token in enumerate(tokens)}
     for key in ("token_start", "token_end"):
-        by_token |= {fields.integer(span, key, where): span for span in spans if key in span}
+        by_token |= {attempt(fields.integer, span, key, where): span for span in spans}
 
-    def end(relation: Row, role: str) -> Row | None:
-        if relation.get(f"{role}_span") is not None:
-            return fields.as_object(relation[f"{role}_span"], where)
-        return by_token.get(fields.integer(relation, role, where))
+    def mark(span: Any) -> Marked:
+        return Marked.from_json(span, ("start", "end"), fields.name(span, "label", where), where)
 
-    ends = [end(relation, role) for relation in relations for role in ("head", "child")]
-    placed = place(record, [_mark(span, where) for span in spans + ends if span is not None])
-    record.mentions, rest = placed[: len(spans)], iter(placed[len(spans) :])
-    typed = {(m.start, m.end): m for m in reversed(record.mentions)}
-    found: list[Mention | None] = [None if span is None else next(rest) for span in ends]
-    found = [m and typed.get((m.start, m.end), m) for m in found]
+    def end(relation: Any, role: str) -> Marked:
+        if (span := fields.as_object(relation, where).get(f"{role}_span")) is not None:
+            return mark(span)
+        if (token := fields.integer(relation, role, where)) not in by_token:
+            raise RelvalError(f"{where}: a relation's {role} is token {token}, which is not there")
+        return mark(by_token[token])
+
+    ends = [attempt(end, relation, role) for relation in relations for role in ("head", "child")]
+    placed = place(record, [*(attempt(mark, span) for span in spans), *ends])
+    for mention in placed[: len(spans)]:
+        record.mark(mention)
+    typed = {mention.place: mention for mention in reversed(record.mentions)}
+    found: list[End] = [
+        typed.get(m.place, m) if isinstance(m, Mention) else m for m in placed[len(spans) :]
+    ]
     for relation, head, tail in zip(relations, found[::2], found[1::2], strict=True):
-        record.relate(head, fields.name(relation, "label", where), tail)
+        record.relate(head, attempt(fields.name, relation, "label", where), tail)
     record.tokens = _token_offsets(record.text, tokens)
-    record.meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
 
 
 def _token_offsets(text: str, tokens: list[Row]) -> list[tuple[int, int]] | None:

@@ -8,10 +8,12 @@ from ..errors import RelvalError
 from ..files import display_name, open_text
 from .fields import unexpected
 from .offsets import char_mention
-from .record import Mention, Record
+from .record import Mention, Record, attempt
 
 _TAG = re.compile(r"(</?e[12]>)", re.IGNORECASE)
 _SENTENCE = re.compile(r'(?:([^\s"<]+)\s*\t\s*|([0-9]+)\s+(?="))?(.*)')
+_NUMBERED = re.compile(r'[0-9]+\s+"')
+_COMMENT = re.compile(r"comments?\s*(:|$)", re.IGNORECASE)
 _DIRECTION = re.compile(r"\(\s*(?:(e1)\s*,\s*e2|e2\s*,\s*e1)\s*\)$", re.IGNORECASE)
 
 
@@ -21,28 +23,51 @@ def split_direction(label: str) -> tuple[str, bool]:
     return (label[: match.start()].strip(), not match[1]) if match else (label, False)
 
 
+def relate_pair(record: Record, first: Mention, written: str | None, second: Mention) -> None:
+    """Make this the record's one judged pair. A label with a direction judges both ways."""
+    record.mentions, record.all_mentions = [first, second], False
+    label, is_reversed = split_direction(written or "")
+    head, tail = (second, first) if is_reversed else (first, second)
+    record.relate(head, label, tail)
+    record.negatives = record.negatives or []
+    if written and label != written:
+        record.negatives.append((tail, head))
+
+
 def read(path: Path) -> Iterator[Record]:
-    record = None
+    record: Record | RelvalError | None = None  # the sentence that waits for its label
     labels: set[str] = set()
+    is_cut = False
     with open_text(path) as stream:
         for number, raw in enumerate(stream, 1):
-            line, where = raw.strip(), f"{display_name(path)}, line {number}"
-            if not line or (record is None and line.lower().startswith("comment")):
+            line, where = raw.strip().lstrip("\ufeff"), f"{display_name(path)}, line {number}"
+            if not line or _COMMENT.match(line):
                 continue
-            if record is None:
-                record = _sentence(line, where)
+            is_cut = not raw.endswith("\n")
+            if record is None or _TAG.search(line) or _NUMBERED.match(line):
+                if record is not None:
+                    yield Record.broken(_unlabelled(record))
+                record = attempt(_sentence, line, where)
                 continue
-            if _TAG.search(line) or line.lower().startswith("comment:"):
-                break
-            is_cut = not raw.endswith("\n") and line not in labels
-            if is_cut and any(label.startswith(line) for label in labels):
+            if is_cut and line not in labels and any(label.startswith(line) for label in labels):
                 raise RelvalError(f"{where}: the file is cut off in the label {line!r}")
             labels.add(line)
-            _label(record, line, where)
-            yield record
+            if isinstance(record, Record):
+                record = attempt(_labelled, record, line, where)
+            if isinstance(record, RelvalError) and is_cut and line.count("(") > line.count(")"):
+                break
+            yield Record.broken(record) if isinstance(record, RelvalError) else record
             record = None
-    if record is not None:
-        raise RelvalError(f"{record.where}: no line with a label follows this sentence")
+    if isinstance(record, RelvalError) and not is_cut:
+        yield Record.broken(record)
+    elif record is not None:
+        raise RelvalError(f"{_unlabelled(record)}; the file seems to be cut off")
+
+
+def _unlabelled(record: Record | RelvalError) -> RelvalError:
+    if isinstance(record, RelvalError):
+        return record
+    return RelvalError(f"{record.where}: no line with a label follows this sentence")
 
 
 def _sentence(line: str, where: str) -> Record:
@@ -76,13 +101,12 @@ def _sentence(line: str, where: str) -> Record:
         return char_mention(text, places[opening], min(places[closing], len(text)), None, where)
 
     mentions = [mention("e1"), mention("e2")]
-    return Record(where, text, mentions, all_mentions=False, sentence_starts=[0], id=number)
+    return Record(where, text, mentions, sentence_starts=[0], id=number)
 
 
-def _label(record: Record, line: str, where: str) -> None:
-    label, is_reversed = split_direction(line)
-    if re.search(r"\(\s*e\d|\($", label, re.IGNORECASE):
+def _labelled(record: Record, line: str, where: str) -> Record:
+    if re.search(r'\(\s*e\d|\(e?$|"$', split_direction(line)[0], re.IGNORECASE):
         raise unexpected(where, "a label such as Cause-Effect(e1,e2) or Other", line)
-    head, tail = record.mentions[::-1] if is_reversed else record.mentions
-    record.relate(head, label, tail)
-    record.negatives = [(tail, head)]
+    relate_pair(record, record.mentions[0], line, record.mentions[1])
+    record.negatives = [(relation.tail, relation.head) for relation in record.relations]
+    return record

@@ -1,15 +1,17 @@
 """CSV and TSV: one relation a row, with the columns text, head, tail and label."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import RelvalError
 from .fields import as_name
-from .native import NOT_IN_TEXT, locate_pair
-from .record import NO_MENTION, Record
+from .native import Locator
+from .record import BROKEN, NO_MENTION, Record
 from .semeval import split_direction
-from .sheets import read_sheet
+from .sheets import SEPARATORS, read_sheet
+from .tidy import means_no_relation
 
 _REQUIRED = ("text", "head", "tail", "label")
 _ROLES = {
@@ -34,32 +36,53 @@ COLUMNS = {
 
 def read(path: Path) -> Iterator[Record]:
     """Rows with the same text make one record."""
-    records: dict[str, Record] = {}
-    for where, row in read_sheet(path, COLUMNS, _REQUIRED):
+    locators: dict[str, Locator] = {}
+    faults, doubted, text = [], set(), ""
+    for where, row, fault in read_sheet(path, COLUMNS, _REQUIRED, _names_its_ends):
+        if not (written := row.get("text", "")).strip():
+            fault = fault or RelvalError(f"{where}: the text is empty; repeat it in each row")
+        if fault:
+            faults.append(fault)
+            # Its text may have other rows. Without one, it may be below a merged cell.
+            doubted.add(_opening(written) or _opening(text))
+            continue
         has_offsets = row.get("head_start", "").strip() or row.get("tail_start", "").strip()
-        text = row["text"] if has_offsets else row["text"].strip()
-        if not text:
-            raise RelvalError(f"{where}: the text is empty; repeat it in each of its rows")
-        if text not in records:
-            records[text] = Record(where, text, all_mentions=False, sentence_starts=[0])
-        _add(records[text], row, where)
-    for record in records.values():
+        text = written if has_offsets else written.strip()
+        if text not in locators:
+            locators[text] = Locator(Record(where, text, all_mentions=False))
+        _add(locators[text], row, where)
+    records = [locator.record for locator in locators.values()]
+    for record in records:
         record.negatives = [(r.tail, r.head) for r in record.relations]
-        yield record
+        if _opening(record.text) in doubted:
+            record.doubt()
+    for fault in faults if records else ():
+        records[0].skip(BROKEN, str(fault))
+    yield from records or map(Record.broken, faults)
 
 
-def _add(record: Record, row: dict[str, str], where: str) -> None:
+def _opening(text: str) -> str:
+    """As much of a text as stays in its cell if the quotes round it are missing."""
+    return re.split(f"[{SEPARATORS}]", text, maxsplit=1)[0].strip(' "')
+
+
+def _names_its_ends(row: dict[str, str]) -> bool:
+    ends = [row[role].strip().casefold() for role in ("head", "tail")]
+    return all(end and end in row["text"].casefold() for end in ends)
+
+
+def _add(locator: Locator, row: dict[str, str], where: str) -> None:
     label, is_reversed = split_direction(as_name(row["label"], "the label", where) or "")
-    ends = [_mention(row, role) for role in ("head", "tail")]
-    if not any(ends) and not label:
-        record.notes["rows with only a text"] += 1
-    elif not all(ends):
-        record.skip(NO_MENTION, where)
-    elif pair := locate_pair(record.text, ends[0], ends[1], where, {}):
-        head, tail = pair[::-1] if is_reversed else pair
-        record.relate(head, label, tail, where)
+    head, tail = (_mention(row, r) for r in (("tail", "head") if is_reversed else ("head", "tail")))
+    if head and tail:
+        locator.relate(head, label, tail, where)
+    elif head or tail or (label and not means_no_relation(label)):
+        locator.record.skip(NO_MENTION, where)
+        locator.doubt(head, tail, where)
     else:
-        record.skip(NOT_IN_TEXT, where)
+        locator.record.notes["rows with only a text"] += 1
+        if not label:
+            locator.record.doubt()
 
 
 def _mention(row: dict[str, str], role: str) -> dict[str, Any] | None:

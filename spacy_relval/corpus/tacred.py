@@ -4,23 +4,27 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import fields
-from .offsets import record_from_tokens, token_mention
+from .offsets import set_words, token_mention
 from .record import Record
+from .rows import read_each
+from .semeval import relate_pair
 
 
 def read(path: Path) -> Iterator[Record]:
-    for where, row in fields.read_rows(path):
-        record = record_from_tokens(fields.strings(row, "token", where), where)
-        subject, object_ = record.mentions = [
-            token_mention(
-                record,
-                fields.integer(row, f"{role}_start", where),
-                fields.integer(row, f"{role}_end", where),
-                fields.name(row, f"{role}_type", where),
-            )
-            for role in ("subj", "obj")
-        ]
-        record.relate(subject, fields.name(row, "relation", where), object_)
-        record.id = fields.name(row, "id", where)
-        record.negatives, record.all_mentions = [], False
-        yield record
+    return read_each(fields.scan_rows(path), _fill)
+
+
+def _fill(record: Record, row: fields.Row) -> None:
+    where = record.where
+    set_words(record, fields.strings(row, "token", where))
+    subject, object_ = (
+        token_mention(
+            record,
+            fields.integer(row, f"{role}_start", where),
+            fields.integer(row, f"{role}_end", where),
+            fields.name(row, f"{role}_type", where),
+        )
+        for role in ("subj", "obj")
+    )
+    relate_pair(record, subject, fields.name(row, "relation", where), object_)
+    record.id = fields.name(row, "id", where)

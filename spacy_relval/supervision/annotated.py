@@ -1,5 +1,6 @@
 """A few annotated texts beside the distant labels, for wording that the seeds never reach."""
 
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from spacy.tokens import Span
 
 from ..corpus.formats import find_format
 from ..corpus.load import load
-from ..corpus.record import Mention as Annotation
 from ..corpus.record import Record
 from ..pipeline.nouns import THING
 from ..pipeline.sentences import Sentences
@@ -22,7 +22,10 @@ def annotated_sentences(
 ) -> tuple[list[Sentence], int]:
     """With the finder's mentions, which the model will meet, in the place of the files'. Also
     returns how many triplets the files have: those of other labels or mentions can't be used."""
-    records = [record for path in paths for record in load(path, find_format("jsonl")).records]
+    corpora = [load(path, find_format("jsonl")) for path in paths]
+    for line in (line for corpus in corpora for line in corpus.warning):
+        print(line, file=sys.stderr)
+    records = [record for corpus in corpora for record in corpus.records]
     sentences = [
         sentence
         for record, doc in zip(records, finder.pipe(r.text for r in records), strict=True)
@@ -35,30 +38,30 @@ def annotated_sentences(
 def _carried_over(
     record: Record, spans: list[Span], labels: Collection[str], max_distance: int
 ) -> Iterator[Sentence]:
+    # A mention stands for the annotation that ends where it does, as "blue" does for "pale blue".
+    ends = [end for relation in record.relations for end in (relation.head, relation.tail)]
+    by_end = {annotation.end: annotation for annotation in reversed([*ends, *record.mentions])}
+    related: dict[tuple[object, object], list[str]] = {}
+    for relation in record.relations:
+        related.setdefault((relation.head, relation.tail), []).append(relation.label)
+    negatives = set(record.negatives or ())
     for span in spans:
         mentions = list(span.ents)
         sentence = Sentence.from_row(sentence_row(span, []), max_distance, thesis=False)
-        marked = [_annotation(record, mention) for mention in mentions]
+        marked = [by_end.get(mention.end_char) for mention in mentions]
         sentence.unrelated = set()
         for i, j in near_pairs([(m.start, m.end) for m in mentions], max_distance):
             found = [
-                Finding(head, tail, relation.label, False, True)
+                Finding(head, tail, label, False, True)
                 for head, tail in ((i, j), (j, i))
-                for relation in record.relations
-                if (relation.head, relation.tail) == (marked[head], marked[tail])
+                for label in related.get((marked[head], marked[tail]), ())
             ]
             sentence.labels += [finding for finding in found if finding.label in labels]
             # Schemes differ on whether "white marble" gives the marble a colour.
             has_thing = THING in (mentions[i].label_, mentions[j].label_)
-            is_judged = record.negatives is None or (marked[i], marked[j]) in record.negatives
+            is_judged = record.negatives is None or (marked[i], marked[j]) in negatives
             is_seen = (marked[i] and marked[j]) or not record.all_mentions
             if not found and is_seen and has_thing and is_judged:
                 sentence.unrelated.add((i, j))
         if sentence.labels or sentence.unrelated:
             yield sentence
-
-
-def _annotation(record: Record, mention: Span) -> Annotation | None:
-    """The one that ends where the mention does, as "pale blue" does for "blue"."""
-    ends = [end for relation in record.relations for end in (relation.head, relation.tail)]
-    return next((m for m in (*ends, *record.mentions) if m.end == mention.end_char), None)

@@ -1,13 +1,15 @@
 """Seeds: the pairs and words that label a text, from the user's files, hasPartKB and WordNet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..corpus import fields, table
-from ..corpus.sheets import NoHeaderError, read_headless, read_sheet
+from ..corpus import fields
+from ..corpus.pairs import read_pairs
+from ..corpus.tidy import means_no_relation
 from ..errors import RelvalError
 from ..files import open_text, read_json
+from ..names import fold
 from ..pipeline.nouns import term_key
 from ..sharding.shards import digest
 from .wordnet import WordNet, is_wordnet, read_wordnet
@@ -33,8 +35,6 @@ _DOWNLOADS = {
     "haspartkb": ("seeds/hasPartKB.jsonl.bz2",),
 }
 """Where the project's assets put them, and where Debian's wordnet-base does."""
-_LABEL_HEADERS = ("label", "relation", "predicate", "rel", "type", "relation type")
-_PAIR_COLUMNS = ("head", "tail", "label")
 
 
 @dataclass
@@ -55,8 +55,8 @@ class Seeds:
     _labels: dict[str, str] = field(default_factory=dict)
 
     def label(self, name: str) -> str:
-        """Labels that differ only in letter case are one, spelt as it first came."""
-        return self._labels.setdefault(name.casefold(), name)
+        """Labels that differ only in letter case or separators are one, spelt as it first came."""
+        return self._labels.setdefault(fold(name), name)
 
     def schema(self) -> list[dict[str, str]]:
         return [
@@ -65,7 +65,7 @@ class Seeds:
         ]
 
     def fingerprint(self) -> str:
-        wordnet = self.wordnet.synsets if self.wordnet else None
+        wordnet = (self.wordnet.synsets, self.wordnet.senses) if self.wordnet else None
         lists = [sorted(self.pairs.items()), sorted(self.parts), sorted(self.part_nouns)]
         return digest(lists, self.words, wordnet)
 
@@ -78,7 +78,7 @@ def listed(values: Sequence[str]) -> list[str]:
 
 def load_seeds(sources: Sequence[str], assets: Path | None = None) -> Seeds:
     """A source is a file, a folder or a name."""
-    seeds = Seeds()
+    seeds, tables = Seeds(), {}
     for source in listed(sources):
         path = _locate(source, assets or Path("assets"))
         if source.lower() in SHIPPED and not path.is_file():
@@ -102,8 +102,11 @@ def load_seeds(sources: Sequence[str], assets: Path | None = None) -> Seeds:
         elif path.suffix.lower() == ".json":
             count = _add_words(seeds, fields.as_object(read_json(path), source), source)
         else:
-            count = _add_table(seeds, path)
+            tables[source] = path
+            continue
         seeds.counts[source] = count
+    # Tables come last, so that `part_of` takes the spelling of WordNet's `PartOf`.
+    seeds.counts |= {source: _add_table(seeds, path) for source, path in tables.items()}
     if seeds.part_nouns and not seeds.wordnet:
         raise RelvalError(f"The seeds {PART_NOUNS!r} need WordNet, to tell which nouns are things")
     if not seeds.counts:
@@ -157,35 +160,21 @@ def _add_has_part(seeds: Seeds, path: Path) -> str:
 
 
 def _add_table(seeds: Seeds, path: Path) -> str:
-    try:
-        rows = list(read_sheet(path, table.COLUMNS, _PAIR_COLUMNS))
-    except NoHeaderError:
-        rows = list(read_headless(path, _PAIR_COLUMNS))
-        if term_key(rows[0][1]["label"]) in _LABEL_HEADERS:  # a header such as part,whole,relation
-            del rows[0]
-        _check_order(path, [row for _, row in rows])
-    if not rows:
-        raise RelvalError(f"{path} holds no seeds")
-    for where, row in rows:
+    pairs = denied = 0
+    for where, row, fault in read_pairs(path):
+        if fault:
+            raise fault
         head, tail = term_key(row["head"]), term_key(row["tail"])
         name = fields.as_name(row["label"], "the label", where)
         if not (head and tail and name):
             raise fields.unexpected(where, "a head, a tail and a label", list(row.values()))
+        if means_no_relation(name):
+            denied += 1
+            continue
+        pairs += 1
         labels = seeds.pairs.setdefault((head, tail), [])
         if seeds.label(name) not in labels:
             labels.append(seeds.label(name))
-    return f"{len(rows):,} pairs"
-
-
-def _check_order(path: Path, rows: Sequence[dict[str, str]]) -> None:
-    """Without a header, the labels must come last: they are the column that varies least."""
-
-    def distinct(cells: Iterable[str]) -> int:
-        return len({cell.strip().casefold() for cell in cells})
-
-    head, tail, label = (distinct(row[column] for row in rows) for column in _PAIR_COLUMNS)
-    if min(head, tail) < label and 2 * label > len(rows):
-        raise RelvalError(
-            f"{path}: the third column doesn't look like labels; "
-            "add a header row that names the columns head, tail and label"
-        )
+    if not pairs:
+        raise RelvalError(f"{path} holds no seeds")
+    return f"{pairs:,} pairs" + f", less {denied:,} whose label means no relation" * bool(denied)

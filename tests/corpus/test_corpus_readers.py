@@ -1,125 +1,34 @@
 """Each format's reader, on invented files."""
 
 import json
+import re
 
 import pytest
+from corpus_samples import (
+    BRAT,
+    JOINED,
+    NATIVE,
+    SAMPLES,
+    SPERT,
+    TEXT,
+    WORDS,
+    annotation,
+    doccano,
+    lines,
+    negatives,
+    opennre,
+    prodigy,
+    region,
+    report,
+    tacred,
+    task,
+    triplets,
+)
 
 from spacy_relval import RelvalError
 from spacy_relval.corpus.formats import FORMATS, find_format
-from spacy_relval.corpus.load import load
 
-TEXT = "Ada joined Norvane in Oslo ."
-WORDS = TEXT.split()
-JOINED = [("Ada", "works_for", "Norvane")]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(format, content, *args, **kwargs):
-        path = tmp_path / ("corpus.ann" if format == "brat" else "corpus.data")
-        if format == "brat":
-            text, content = content if isinstance(content, tuple) else (TEXT, content)
-            path.with_suffix(".txt").write_bytes(text.encode())
-        path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
-        return load(path, find_format(format), *args, **kwargs)
-
-    return read
-
-
-def words(record, mention):
-    return record.text[mention.start : mention.end]
-
-
-def triplets(corpus):
-    return [
-        (words(r, x.head), x.label, words(r, x.tail)) for r in corpus.records for x in r.relations
-    ]
-
-
-def negatives(record):
-    return {(words(record, head), words(record, tail)) for head, tail in record.negatives}
-
-
-def report(corpus):
-    return "\n".join(corpus.report)
-
-
-def lines(*rows):
-    return "".join(json.dumps(row) + "\n" for row in rows)
-
-
-def region(id, start, end, text, label="X"):
-    value = {"start": start, "end": end, "text": text, "labels": [label]}
-    return {"id": id, "type": "labels", "to_name": "shown", "value": value}
-
-
-def annotation(direction="right", labels=("works_for",), **rest):
-    link = {"type": "relation", "from_id": "a", "to_id": "b", "direction": direction}
-    regions = [region("a", 0, 3, "Ada"), region("b", 11, 18, "Norvane")]
-    return {"result": [{**link, "labels": labels}, *regions], **rest}
-
-
-def task(*annotations):
-    data = {"text": "A longer field that nobody was shown at all.", "body": TEXT}
-    return {"id": 7, "data": data, "annotations": annotations}
-
-
-def doccano(text=TEXT, head=(0, 3), tail=(11, 18), to_id=2):
-    entities = [
-        {"id": id, "start_offset": start, "end_offset": end, "label": "X"}
-        for id, (start, end) in enumerate((head, tail), 1)
-    ]
-    relation = {"from_id": "1", "to_id": to_id, "type": "works_for"}
-    return {"text": text, "entities": entities, "relations": [relation]}
-
-
-def prodigy(label="works_for", answer="accept"):
-    spans = [
-        {"start": 0, "end": 3, "token_start": 0, "token_end": 0, "label": "PER", "text": "Ada"},
-        {"start": 11, "end": 18, "token_start": 2, "token_end": 2, "label": "ORG"},
-    ]
-    relation = {"head": 0, "child": 2, "label": label}
-    return {"text": TEXT, "spans": spans, "relations": [relation], "answer": answer}
-
-
-def tacred(**changes):
-    row = {"token": WORDS, "relation": "works_for", "subj_type": "PER", "obj_type": "ORG"}
-    return {**row, "subj_start": 0, "subj_end": 0, "obj_start": 2, "obj_end": 2, **changes}
-
-
-def opennre(relation="works_for", head="ada"):
-    return {
-        "token": WORDS,
-        "h": {"name": head, "pos": [0, 1]},
-        "t": {"name": "norvane", "pos": [2, 3]},
-        "relation": relation,
-    }
-
-
-SPERT = {
-    "tokens": WORDS,
-    "entities": [{"type": "ORG", "start": 2, "end": 3}, {"type": "PER", "start": 0, "end": 1}],
-    "relations": [{"type": "works_for", "head": 1, "tail": 0}],
-}
-NATIVE = {"text": TEXT, "triplets": [{"head": "Ada", "label": "works_for", "tail": "Norvane"}]}
-BRAT = "T1\tPER 0 3\tAda\nT2\tORG 11 18\tNorvane\nR1\tworks_for Arg1:T1 Arg2:T2\n"
-SAMPLES = {
-    "semeval": '1\t"<e2>Ada</e2> joined <e1>Norvane</e1> in Oslo ."\nworks_for(e2,e1)\nComment:\n',
-    "tacred": json.dumps([tacred()], indent=1),
-    "spert": json.dumps([SPERT], indent=1),
-    "jsonl": lines(NATIVE),
-    "brat": BRAT,
-    "label-studio": json.dumps([task(annotation())], indent=1),
-    "doccano": lines(doccano()),
-    "prodigy": lines(prodigy()),
-    "dygie": lines({"sentences": [WORDS], "relations": [[[0, 0, 2, 2, "works_for"]]]}),
-    "opennre": lines(opennre()),
-    "fewrel": lines(
-        {"works_for": [{"tokens": WORDS, "h": ["ada", "Q1", [[0]]], "t": ["norvane", "Q2", [[2]]]}]}
-    ),
-    "csv": f"text,head,tail,label\n{TEXT},Ada,Norvane,works_for\n",
-}
-NAMES = [format.name for format in FORMATS]
+NAMES = [format.name for format in FORMATS if format.name != "spacy"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -201,14 +110,26 @@ def test_kbp37_has_spaces_in_its_tags(read):
         ('2\t"<e1>a <e2>b</e2>"\nOther\n', r"line 4 \(record 2\): the tag <e1> is not closed"),
         ('2\t"<e1>a</e1> b"\nOther\n', "<e2> is missing"),
         ('2\t"<e1></e1> <e2>b</e2>"\nOther\n', "<e1> holds no text"),
-        ('2\t"<e1>a</e1> <e2>b</e2>"\n', "no line with a label"),
-        ('2\t"<e1>a</e1> <e2>b</e2>"\nworks_f', "cut off"),
+        ('2\t"<e1>a</e1> <e2>b</e2>"\nComment:\n', "no line with a label"),
+        ('2\t"a b"\nOther\n', "expected a sentence"),
         ('2\t"<e1>a</e1> <e2>b</e2>"\nOwns(e1,e1)\n', "expected a label"),
     ],
 )
-def test_broken_semeval(read, record, message):
-    with pytest.raises(RelvalError, match=message):
-        read("semeval", SAMPLES["semeval"] + record)
+def test_a_broken_semeval_record_is_left_out(read, record, message):
+    corpus = read("semeval", SAMPLES["semeval"] + record + SAMPLES["semeval"])
+    assert triplets(corpus) == JOINED * 2
+    assert re.search(f"1 record left out: broken\n.*{message}", report(corpus))
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\nworks_f", "\nOwns(e1,"])
+def test_a_cut_off_semeval_file_is_refused(read, end):
+    with pytest.raises(RelvalError, match="cut off"):
+        read("semeval", SAMPLES["semeval"] + '2\t"<e1>a</e1> <e2>b</e2>"' + end)
+
+
+def test_a_sentence_that_starts_like_a_comment(read):
+    corpus = read("semeval", "Comments by <e1>Ada</e1> upset <e2>Bo</e2>.\nupset\nComment: hm\n")
+    assert triplets(corpus) == [("Ada", "upset", "Bo")]
 
 
 def test_tacred_judges_one_direction_and_restores_brackets(read):
@@ -217,8 +138,8 @@ def test_tacred_judges_one_direction_and_restores_brackets(read):
     assert corpus.records[0].text == "Ada ( Norvane )"
     assert [negatives(record) for record in corpus.records] == [{("Ada", "Norvane")}, set()]
     assert [mention.label for mention in corpus.records[0].mentions] == ["PER", "ORG"]
-    with pytest.raises(RelvalError, match="record 2: .* out of range for 6 tokens"):
-        read("tacred", [tacred(), tacred(obj_end=6)])
+    corpus = read("tacred", [tacred(), tacred(obj_end=6)])
+    assert re.search("record 2: .* out of range for 6 tokens", report(corpus))
 
 
 def test_spert_with_parts(read):
@@ -395,8 +316,8 @@ def test_csv_as_people_save_it(read, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (SAMPLES["csv"] + "Well, Ada met Bo,Ada,Bo,met\n", "line 3: the header has 4 cells"),
-        (SAMPLES["csv"] + '"Ada met Bo,Ada,Bo,met\n', "line 3: a quoted cell"),
+        ("text,head,tail,label\nWell, Ada met Bo,Ada,Bo,met\n", "line 2: the header has 4 cells"),
+        (SAMPLES["csv"] + '"Ada met B', "line 3: the file seems to be cut off"),
         ("text,head,tail,label,relation\n", "'label' and 'relation' could each be the label"),
     ],
 )

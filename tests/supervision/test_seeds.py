@@ -32,6 +32,9 @@ def read(tmp_path, content, name="seeds.csv"):
         "\ufeffOur seeds;;\r\n;;\r\nSubject;Relation;Object\r\nWheel;part_of;CAR\r\n;;\r\n"
         '"Coffee-table" ; is_a; table\r\nleg;Part_Of;table\r\n'.replace('" ;', '";'),
         "From,To,Type\nwheel,car,part_of\ncoffee table,table,is_a\nleg,table,part_of\n",
+        "target,edge,source\ncar,part_of,wheel\ntable,is_a,coffee table\ntable,part_of,leg\n",
+        "a,relation,b\nwheel,part_of,car\ncoffee table,is_a,table\nleg,part_of,table\n",
+        '"wheel,car,part_of\ncoffee table,table,is_a\nleg",table,part_of\nleg,car,None\n',
         "Our seeds,,\nwheel,car,part_of,\n\ncoffee table,table,is_a,\nleg,table,part_of,\n",
     ],
 )
@@ -55,6 +58,11 @@ def test_any_table_is_read_back(tmp_path_factory, pairs, separator):
     ("content", "message"),
     [
         ("wheel,part_of,car\nleg,part_of,table\nlid,part_of,pot\n", "add a header row"),
+        ("ada\tborn_in\toslo\n", "third column doesn't look like labels"),
+        ("a,likes,x\nb,likes,x\nc,likes,y\nd,likes,x\n", "third column doesn't look like labels"),
+        ("piece,thing,how\nroof,barn,PartOf\n", "line 1: this may be a header or a pair"),
+        ("c1,c2,c3\nroof,barn,part\nlid,pot,part\n", "line 1: this may be a header or a pair"),
+        ("head,tail,label\nwheel,car,N/A\n", "holds no seeds"),
         ("wheel,car,part_of\nleg,table\n", "seeds.csv, line 2: expected 3 cells"),
         ("wheel,car\nleg,table\n", "expected rows of 3 cells"),
         ("head,tail,label\nwheel,,part_of\n", "seeds.csv, line 2: expected a head, a tail"),
@@ -91,6 +99,36 @@ def test_wordnet_as_a_folder_and_as_princetons_archive(wordnet, tmp_path):
         False,
         True,
     ]
+
+
+def test_a_label_has_one_spelling(wordnet, tmp_path):
+    seeds = read(tmp_path, "head,tail,label\nlid,pot,part_of\nleg,table,Part Of\n")
+    assert list(seeds.pairs.values()) == [["part_of"]] * 2
+    seeds = load_seeds([str(tmp_path / "seeds.csv"), wordnet])
+    assert list(seeds.pairs.values()) == [["PartOf"]] * 2
+
+
+def test_wordnet_as_a_bzip2_archive(wordnet, tmp_path):
+    path = tmp_path / "WordNet-3.0.tar.bz2"
+    with tarfile.open(path, "w:bz2") as archive:
+        archive.add(wordnet, "WordNet-3.0/dict")
+    assert load_seeds([str(path)]).wordnet.is_hypernym("artist", "potter", False)
+    with pytest.raises(RelvalError, match=r"^[^\n]*cut-off archive[^\n]*$"):
+        read(tmp_path, path.read_bytes()[:-40], path.name)
+
+
+@pytest.mark.parametrize(("ranked", "kept"), [(0, 5), (2, 5), (3, 3), (5, 3)])
+def test_only_ranked_senses_are_cut_off_as_rare(tmp_path, ranked, kept):
+    kinds = ["room", "roof", "leap", "safe", "tomb"]
+    data = [f"{10 + i} 06 n 01 {kind} 0 000 | a" for i, kind in enumerate(kinds)]
+    data += [f"{20 + i} 06 n 01 vault 0 001 @ {10 + i} n 0000 | a" for i in range(5)]
+    index = [f"{kind} n 1 0 1 0 {10 + i}" for i, kind in enumerate(kinds)]
+    index.append(f"vault n 5 1 @ 5 {ranked} 20 21 22 23 24")
+    (tmp_path / "data.noun").write_text("\n".join(data))
+    (tmp_path / "index.noun").write_text("\n".join(index))
+    nouns = load_seeds([str(tmp_path)]).wordnet
+    assert [kind for kind in kinds if nouns.is_hypernym(kind, "vault", False)] == kinds[:kept]
+    assert nouns.is_under("vault", ["room"]) == (ranked > 0)
 
 
 def test_word_lists(tmp_path):
