@@ -19,6 +19,7 @@ from thinc.types import ArgsKwargs
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
+from ..errors import RelvalError
 from . import pretrained
 from .optimizer import using_params
 
@@ -81,6 +82,10 @@ class _Shim(HFShim):
                 self._hfmodel = HFObjects(None, None, None, *options)
                 return self
             files = saved["tokenizer"]
+            if "tokenizer.json" not in files:
+                raise RelvalError(
+                    "The saved ner has no fast tokenizer: train it on another encoder"
+                )
             settings = json.loads(files["tokenizer_config.json"])
             tokenizer = _tokenizer(files["tokenizer.json"].decode(), settings)
             transformer = pretrained.blank_model(pretrained.make_config(saved["config"]))

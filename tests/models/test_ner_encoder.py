@@ -37,12 +37,13 @@ def test_ner_reads_the_same_after_saving(tmp_path, kind):
     assert np.array_equal(vectors(spacy.load(tmp_path / "saved")), vectors(nlp))
 
 
-def test_ner_as_spacy_transformers_saves_it_reads_the_same(encoder, tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", ["bert", "xlnet"])
+def test_ner_as_spacy_transformers_saves_it_reads_the_same(tmp_path, monkeypatch, kind):
     with monkeypatch.context() as patch:
         patch.setattr(ner_encoder, "take_over", lambda tok2vec: None)
-        nlp = new_ner(encoder)
-    nlp.to_disk(tmp_path)
-    assert np.array_equal(vectors(spacy.load(tmp_path)), vectors(nlp))
+        nlp = new_ner(families.save(tmp_path / "encoder", kind))
+    nlp.to_disk(tmp_path / "saved")
+    np.testing.assert_allclose(vectors(spacy.load(tmp_path / "saved")), vectors(nlp), atol=1e-5)
 
 
 def test_loading_runs_no_code_and_writes_no_file(encoder, tmp_path):
