@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 from ..errors import RelvalError
 from ..gold import MENTIONS_KEY, UNTYPED, unique_mentions
 from ..triplets import Triplet
+from .visible import for_utf8
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Document:
     claims: list[Claim]
     file: str | None = None
     sentence_starts: list[int] | None = field(default=None, repr=False)
+    lang: str = "en"
 
 
 def unique_claims(claims: Iterable[Claim]) -> list[Claim]:
@@ -86,6 +88,7 @@ def from_doc(doc: Doc, where: str) -> Document:
         mentions=[_phrase(span) for span in mentions],
         claims=unique_claims(map(_claim, [*doc._.triplets, *validated])),
         sentence_starts=[sentence.start_char for sentence in doc.sents] if has_sentences else None,
+        lang=doc.lang_ or "en",
     )
 
 
@@ -98,12 +101,12 @@ def _claim(triplet: Triplet) -> Claim:
     evidence = triplet.evidence
     return Claim(
         head=_phrase(triplet.head),
-        label=triplet.label,
+        label=for_utf8(triplet.label),
         tail=_phrase(triplet.tail),
         score=triplet.score,
-        sources=(triplet.source,) if triplet.source else (),
+        sources=(for_utf8(triplet.source),) if triplet.source else (),
         validity=triplet.validity,
         valid=triplet.valid,
         evidence=None if evidence is None else (evidence.start_char, evidence.end_char),
-        reason=triplet.reason,
+        reason=triplet.reason and for_utf8(triplet.reason),
     )

@@ -1,7 +1,6 @@
 """Edges as RDF: a plain triple each, and a reified statement that carries the evidence."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -10,18 +9,14 @@ from urllib.parse import quote
 import rdflib
 from rdflib import RDF, RDFS, SKOS, Literal, Namespace, URIRef
 
-from ..errors import RelvalError
 from .edges import Edge, nodes_of
+from .iris import check_base_iri
 
 VOCABULARY = Namespace("urn:spacy-relval:vocabulary:")
 
 
 def to_rdflib(edges: Sequence[Edge], base_iri: str) -> rdflib.Graph:
-    if not re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:(?:[^\x00-\x20<>"{}|^`\\]*[/#:])?', base_iri):
-        raise RelvalError(
-            f"The base IRI is {base_iri!r}, but must be absolute and end in '/', '#' or ':', "
-            "such as https://example.org/buildings/"
-        )
+    check_base_iri(base_iri)
     graph = rdflib.Graph(bind_namespaces="core")
     graph.bind("skos", SKOS)
     graph.bind("relval", VOCABULARY)

@@ -11,15 +11,12 @@ from spacy.vocab import Vocab
 
 from ..corpus import fields
 from ..corpus.docs import read_docbin
-from ..corpus.locate import closest_pair
-from ..corpus.native import mention_candidates
-from ..corpus.record import Mention
+from ..corpus.native import Locator, mention_candidates, read_mentions
+from ..corpus.record import Mention, Record
 from ..errors import RelvalError
 from ..files import display_name
 from ..gold import UNTYPED
 from .documents import Claim, Document, Phrase, from_doc, unique_claims
-
-Marked = dict[tuple[int, int], Phrase]
 
 
 def read_documents(path: Path) -> Iterator[Document]:
@@ -67,12 +64,12 @@ def _range(part: str) -> tuple[int, float]:
 def _read(path: Path) -> Iterator[Document]:
     if path.suffix.lower() == ".spacy":
         for number, doc in enumerate(read_docbin(path, Vocab()), 1):
-            document = from_doc(doc, f"{path}, document {number}")
+            document = from_doc(doc, f"{display_name(path)}, document {number}")
             document.name = f"document {number}"
             yield document
     else:
         for where, row in fields.read_rows(path):
-            yield _document(row, where)
+            yield _document(fields.mended(row)[0], where)
 
 
 def _document(row: fields.Row, where: str) -> Document:
@@ -82,24 +79,58 @@ def _document(row: fields.Row, where: str) -> Document:
             f"{where}: no 'triplets' in {fields.show(row)}; "
             "give the output of `extract`, `validate` or `convert`"
         )
-    marked: Marked = {}
-    for value in fields.items(row, "mentions", where):
-        for mention in mention_candidates(text, value, where):
-            marked.setdefault((mention.start, mention.end), _phrase(text, mention, marked))
+    places = _Places(Record(where, text, read_mentions(text, row, where)[0]))
     claims = [
-        _claim(text, triplet, marked, f"{where}, triplet {number}")
+        _claim(triplet, places, f"{where}, triplet {number}")
         for number, triplet in enumerate(fields.objects(row, "triplets", where), 1)
     ]
     name = where.rpartition(", ")[2] if row.get("id") is None else str(row["id"])
-    name = fields.as_string(name, "'id'", where)
-    return Document(name, where, text, list(marked.values()), unique_claims(claims))
+    return Document(name, where, text, list(places.marked.values()), unique_claims(claims))
 
 
-def _claim(text: str, row: fields.Row, marked: Marked, where: str) -> Claim:
+class _Places:
+    """Finds what a row's triplets name in its text: each name once, however often it recurs."""
+
+    def __init__(self, record: Record) -> None:
+        self.text, self._locator = record.text, Locator(record)
+        self._quotes: dict[str, tuple[int, int] | None] = {}
+        self.marked: dict[tuple[int, int], Phrase] = {}
+        for mention in record.mentions:
+            self.marked.setdefault(mention.place, self._phrase(mention, mention.label))
+
+    def ends(self, row: fields.Row, where: str) -> list[Phrase]:
+        values = [fields.required(row, role, where) for role in ("head", "tail")]
+        pair = self._locator.pair(values[0], values[1], where)
+        phrases = []
+        for role, value in enumerate(values):
+            given = {"text": value} if isinstance(value, str) else value
+            if found := pair or self._locator.pair(value, value, where):
+                phrases.append(self._phrase(found[role], fields.name(given, "label", where)))
+            else:
+                phrases.append(Phrase(given["text"], None))
+        return phrases
+
+    def evidence(self, value: Any, where: str) -> tuple[int, int] | None:
+        """An LLM's own rows often quote their evidence."""
+        if value is None:
+            return None
+        if (key := repr(value)) not in self._quotes:
+            found = mention_candidates(self.text, value, f"{where}, in 'evidence'")
+            self._quotes[key] = found[0].place if len(found) == 1 else None
+        return self._quotes[key]
+
+    def _phrase(self, mention: Mention, label: str | None) -> Phrase:
+        words = self.text[mention.start : mention.end]
+        if label not in (None, UNTYPED):
+            return Phrase(words, mention.place, label)
+        return self.marked.get(mention.place) or Phrase(words, mention.place)
+
+
+def _claim(row: fields.Row, places: _Places, where: str) -> Claim:
     label = fields.name(row, "label", where)
     if label is None:
         raise RelvalError(f"{where}: the triplet has no label")
-    head, tail = _ends(text, row, marked, where)
+    head, tail = places.ends(row, where)
     valid = row.get("valid")
     if valid not in (None, True, False):
         raise fields.unexpected(where, "'valid' to be true, false or null", valid)
@@ -112,31 +143,9 @@ def _claim(text: str, row: fields.Row, marked: Marked, where: str) -> Claim:
         sources=(source,) if source else (),
         validity=_number(row, "validity", where, probability=True),
         valid=None if valid is None else bool(valid),
-        evidence=_evidence(text, row.get("evidence"), where),
+        evidence=places.evidence(row.get("evidence"), where),
         reason=fields.name(row, "reason", where),
     )
-
-
-def _ends(text: str, row: fields.Row, marked: Marked, where: str) -> tuple[Phrase, Phrase]:
-    """Without offsets, the two nearest occurrences; those among the row's mentions come first."""
-    values = [fields.required(row, role, where) for role in ("head", "tail")]
-    found = [mention_candidates(text, value, where) for value in values]
-    known = [[m for m in each if (m.start, m.end) in marked] or each for each in found]
-    pair = closest_pair(*known) or closest_pair(*found) or [next(iter(k), None) for k in known]
-    head, tail = (
-        _phrase(text, mention, marked)
-        if mention
-        else Phrase(value if isinstance(value, str) else value["text"], None)
-        for mention, value in zip(pair, values, strict=True)
-    )
-    return head, tail
-
-
-def _phrase(text: str, mention: Mention, marked: Marked) -> Phrase:
-    span = mention.start, mention.end
-    if mention.label != UNTYPED:
-        return Phrase(text[mention.start : mention.end], span, mention.label)
-    return marked.get(span) or Phrase(text[mention.start : mention.end], span)
 
 
 def _number(row: fields.Row, key: str, where: str, probability: bool = False) -> float | None:
@@ -151,11 +160,3 @@ def _number(row: fields.Row, key: str, where: str, probability: bool = False) ->
         kind = "a number from 0 to 1" if probability else "a number"
         raise fields.unexpected(where, f"{key!r} to be {kind}, or null", value)
     return float(value)
-
-
-def _evidence(text: str, value: Any, where: str) -> tuple[int, int] | None:
-    if value is None:
-        return None
-    # An LLM's own rows often quote their evidence.
-    found = mention_candidates(text, value, f"{where}, in 'evidence'")
-    return (found[0].start, found[0].end) if len(found) == 1 else None

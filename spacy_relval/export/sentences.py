@@ -1,35 +1,20 @@
 """Finding the sentence that a triplet stands in."""
 
-import re
 from bisect import bisect_left, bisect_right
-from functools import cache
 
-import spacy
-from spacy.language import Language
-from spacy.pipeline import Sentencizer
-
+from ..sentences import sentence_starts
 from .documents import Document
 
 MARGIN = 300
 """How much of an endless sentence is quoted on either side of the mentions."""
 
 
-@cache
-def _blank() -> Language:
-    return spacy.blank("en")
-
-
 class Sentences:
-    """A document's own sentences if it has any, or else punctuation's and blank lines'."""
+    """A document's own sentences if it has any, or else the splitter's."""
 
     def __init__(self, document: Document) -> None:
         self.text = document.text
-        starts = document.sentence_starts
-        if starts is None:
-            doc = Sentencizer()(_blank().tokenizer(self.text))
-            starts = [sentence.start_char for sentence in doc.sents]
-            # The English tokenizer doesn't split at Chinese and Japanese full stops.
-            starts += [found.end() for found in re.finditer(r"\n\s*\n|[。！？]", self.text)]
+        starts = document.sentence_starts or sentence_starts(self.text, document.lang)
         self.edges = sorted({0, *starts, len(self.text)})
 
     def opens(self, place: int) -> bool:

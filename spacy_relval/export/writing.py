@@ -8,6 +8,7 @@ from ..files import replacing, write_text
 from . import tables
 from .browser import to_html
 from .edges import Edge
+from .iris import check_base_iri
 from .networks import write_graphml
 from .rdf import to_rdflib
 
@@ -30,6 +31,7 @@ def choose_format(path: Path, format: str | None) -> str:
 def write(
     edges: Sequence[Edge], path: Path, format: str | None, base_iri: str, force: bool
 ) -> None:
+    check_base_iri(base_iri)
     match choose_format(path, format):
         case "graphml":
             with replacing(path) as new:

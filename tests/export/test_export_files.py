@@ -19,6 +19,7 @@ from spacy_relval.export.edges import Edge, Evidence
 from spacy_relval.export.graph import Graph
 from spacy_relval.export.merging import Node
 from spacy_relval.export.rdf import VOCABULARY
+from spacy_relval.export.writing import FORMATS
 
 STARTER = Path(__file__).parents[2] / "assets" / "starter" / "dev.jsonl"
 HEAD = '=HYPERLINK("x")'
@@ -125,13 +126,13 @@ def test_an_empty_graph_is_written(tmp_path, name):
         ("graph good.jsonl bad.jsonl -o old.ttl", "bad.jsonl, line 1"),
         ("graph absent.jsonl -o old.ttl", "absent.jsonl"),
         ("graph good.jsonl -o old.ttl --format gexf", "one of: graphml, turtle"),
-        ("graph good.jsonl -o old.ttl --format neo4j", "needs a folder"),
+        ("graph good.jsonl -o old.ttl --format neo4j", "a folder"),
         ("graph good.jsonl -o old.ttl --taxonomy IsA", "'Hypernymy'"),
         ("graph good.jsonl -o new.txt", "doesn't tell the format"),
         ("graph good.jsonl --format csv", "needs --output"),
         ("graph old.ttl -o old.ttl", "also the input"),
         ("render old.ttl -o old.ttl", "also the input"),
-        ("render bad.jsonl -o old.ttl", "bad.jsonl, line 1"),
+        ("render bad.jsonl -o new.html", "bad.jsonl, line 1"),
     ],
 )
 def test_a_refusal_is_one_line_and_spares_the_old_file(tmp_path, monkeypatch, arguments, message):
@@ -143,3 +144,35 @@ def test_a_refusal_is_one_line_and_spares_the_old_file(tmp_path, monkeypatch, ar
         main(arguments.split())
     assert message in stop.value.code and "\n" not in stop.value.code
     assert Path("old.ttl").read_text() == "old" and len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    "iri",
+    [
+        *("https://", "https://example.org:", "https://example.org/100%/", "https://a.org/#b#"),
+        *("https://a.org/[b]/", "https://[:::]/", "https://a@b@c/", "urn:\x7f:", "urn:caf\udce9:"),
+    ],
+)
+def test_a_bad_base_iri_is_refused(graph, tmp_path, iri):
+    with pytest.raises(RelvalError, match="base IRI"):
+        graph.write(tmp_path / "g.ttl", base_iri=iri)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("iri", ["urn:", "file:///", "http://me@[::1]:80/é%20?a=b#", "tag:a,b:"])
+def test_any_valid_base_iri_is_taken(graph, iri):
+    loaded = rdflib.Graph().parse(data=graph.to_rdflib(iri).serialize())
+    assert all(subject.startswith(iri) for subject in loaded.subjects())
+
+
+@pytest.mark.parametrize("command", ["render", *(f"graph --format {each}" for each in FORMATS)])
+def test_half_an_emoji_and_a_latin_1_file_name_are_written(relval, tmp_path, command):
+    head = {"start": 0, "end": 4, "label": "T\ud83d"}
+    triplet = {"head": head, "label": "l\ud83d", "tail": "b\udc00", "source": "\ud83d"}
+    row = {"id": "i\ud83d", "text": "Ada\ud83d likes b\udc00.", "triplets": [triplet]}
+    (tmp_path / "in").mkdir()
+    source, output = tmp_path / "in" / "caf\udce9.jsonl", tmp_path / "caf\udce9"
+    source.write_text(json.dumps(row))
+    relval(*command.split(), source, "-o", output)
+    written = (output / "relationships.csv" if output.is_dir() else output).read_text("utf-8")
+    assert "Ada\ufffd likes b\ufffd." in written and "i\ufffd" in written

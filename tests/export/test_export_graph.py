@@ -178,3 +178,9 @@ def test_the_command_prints_answers_and_says_what_it_left_out(build, path, capsy
     with pytest.raises(SystemExit):
         main(["graph", str(path), "--tail", "tin"])
     assert "is ␛2J tin" in capsys.readouterr().out
+
+
+def test_evidence_is_a_sentence_as_the_pipeline_splits_them(build):
+    sentence = "We doubt the claim by Lund et al. that the [table] is {oak}."
+    [edge] = build(row(f"# Notes\n{sentence} It rained.")).edges
+    assert edge.evidence[0].sentence == re.sub(r"[][{}]", "", sentence)

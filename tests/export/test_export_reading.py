@@ -8,6 +8,7 @@ from spacy.tokens import Span
 
 from spacy_relval import RelvalError, Triplet
 from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.locate import find_occurrences
 from spacy_relval.export.documents import Phrase, from_docs
 from spacy_relval.export.reading import read_documents, select
 
@@ -98,3 +99,25 @@ def test_a_docbin_reads_like_its_docs(tmp_path):
     [document], [direct] = read_documents(tmp_path / "in.spacy"), from_docs(doc)
     assert (document.claims, document.mentions) == (direct.claims, direct.mentions)
     assert [claim.valid for claim in document.claims] == [False, True]
+
+
+def test_a_name_that_recurs_is_looked_up_once(read, monkeypatch):
+    searched = []
+
+    def search(text, phrase):
+        searched.append(phrase)
+        return find_occurrences(text, phrase)
+
+    monkeypatch.setattr("spacy_relval.corpus.native.find_occurrences", search)
+    text = "".join(f"An oak table{i}. " for i in range(200))
+    triplets = [{**TRIPLET, "head": f"table{i}", "evidence": "An oak"} for i in range(200)]
+    [document] = read({"text": text, "mentions": ["oak"] * 200, "triplets": triplets})
+    assert [c.head.span[0] - c.tail.span[0] for c in document.claims] == [4] * 200
+    assert (searched.count("oak"), searched.count("An oak")) == (2, 1)
+
+
+def test_half_an_emoji_in_a_docs_label_is_replaced():
+    doc = spacy.blank("en")(TEXT)
+    doc._.triplets = [Triplet(doc[3:4], "a\ud83d", doc[2:3], source="b\ud83d")]
+    [claim] = next(from_docs(doc)).claims
+    assert (claim.label, claim.sources) == ("a\ufffd", ("b\ufffd",))
