@@ -6,6 +6,7 @@ import os
 import secrets
 import site
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,10 +19,18 @@ from .shards import Cluster, Job, Work, pack, unpack
 
 RETRIES = 3
 """How often a shard is tried again after its worker has died."""
+CLAIM_SECONDS = 15
+"""How long a killed run's claim on the cluster lasts; a live run renews it every 10 seconds. Under
+Ray Data's own 180, the next run gets no share of the cluster, and crawls."""
+_HOMES = ("HOME", "USERPROFILE")
+_TOKEN = secrets.token_hex(32)
+"""One for the whole process, since Ray goes on using the first token that it has read."""
 
 
 def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tuple[str, bytes]]:
     """Yield each file's name and its packed result, as they finish."""
+    if not files:
+        return
     with _connected(cluster.address) as ray:
         resource = "GPU" if cluster.gpu else "CPU"
         available = int(ray.cluster_resources().get(resource, 0))
@@ -33,16 +42,17 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         size = min(cluster.workers or available, available, len(files))
+        attempts = ray.remote(_Attempts).options(num_cpus=0, label_selector=here).remote()
+        items = [{"file": os.fsencode(file)} for file in files]  # Arrow's strings must be UTF-8
         rows = (
-            ray.data.from_items([{"file": file} for file in files], override_num_blocks=len(files))
+            ray.data.from_items(items, override_num_blocks=len(files))
             .map(_read, compute=ray.data.TaskPoolStrategy(size=1), num_cpus=0, label_selector=here)
             .map(
                 _Worker,
-                fn_constructor_args=(job,),
+                fn_constructor_args=(job, attempts),
                 compute=ray.data.ActorPoolStrategy(size=size),
                 num_cpus=1,
                 num_gpus=int(cluster.gpu),
-                max_task_retries=RETRIES,
             )
         )
         try:
@@ -51,8 +61,8 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
             ):
                 for row in batch.to_pylist():
                     if row["error"]:
-                        raise RelvalError(row["error"])
-                    yield row["file"], row["result"]
+                        raise RelvalError(unpack(row["error"]))
+                    yield os.fsdecode(row["file"]), row["result"]
         except ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise RelvalError(
@@ -61,26 +71,44 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
 
 
 def _read(row: dict[str, Any]) -> dict[str, Any]:
-    return {**row, "shard": Path(row["file"]).read_bytes()}
+    return {**row, "shard": Path(os.fsdecode(row["file"])).read_bytes()}
+
+
+class _Attempts:
+    """Ray Data tries a shard again for ever, and from 2.64 on takes no limit. So this counts."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[bytes] = Counter()
+
+    def add(self, file: bytes) -> int:
+        self.counts[file] += 1
+        return self.counts[file]
 
 
 class _Worker:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, attempts: Any) -> None:
         torch.set_num_threads(1)
-        self.job = job
+        self.job, self.attempts = job, attempts
         self.work: Work | None = None
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         """What the user can mend goes back as a message, and not as Ray's traceback."""
+        import ray
+
         try:
+            if ray.get(self.attempts.add.remote(row["file"])) > 1 + RETRIES:
+                raise RelvalError(
+                    f"{1 + RETRIES} workers died on the same shard, perhaps for lack of memory: "
+                    "try fewer --workers; a rerun goes on from the finished shards"
+                )
             self.work = self.work or self.job.start()
             return {
                 "file": row["file"],
                 "result": pack(self.work(unpack(row["shard"]))),
-                "error": "",
+                "error": b"",
             }
         except RelvalError as error:
-            return {"file": row["file"], "result": b"", "error": str(error)}
+            return {"file": row["file"], "result": b"", "error": pack(str(error))}
 
 
 @contextmanager
@@ -93,10 +121,10 @@ def private_ray() -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory() as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         yield {
-            "HOME": home,
+            **dict.fromkeys(_HOMES, home),
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_AUTH_MODE": "token",
-            "RAY_AUTH_TOKEN": secrets.token_hex(32),
+            "RAY_AUTH_TOKEN": _TOKEN,
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, 0 means loopback
         }
@@ -104,34 +132,39 @@ def private_ray() -> Iterator[dict[str, str]]:
 
 @contextmanager
 def _connected(address: str | None) -> Iterator[Any]:
-    with private_ray() as private:
-        own = {} if address else private
-        with _environment({"RAY_USAGE_STATS_ENABLED": "0", **own}, restore=["HOME"]) as home:
-            try:
-                import ray
-                import ray.data
-            except ImportError:
-                raise RelvalError("Ray is not installed: pip install 'ray[data]'") from None
-            local: dict[str, Any] = {"include_dashboard": False, "runtime_env": {"env_vars": home}}
-            try:
-                ray.init(address or "local", logging_level=logging.ERROR, **(local if own else {}))
-            except (ConnectionError, ValueError) as error:
-                cause = " ".join(str(error).split()[:30])
-                raise RelvalError(
-                    f"Can't reach Ray at {address or 'this machine'}: {cause}"
-                ) from None
+    """Afterwards the environment is as it was."""
+    homes = {key: os.environ.get(key, os.path.expanduser("~")) for key in _HOMES}
+    with private_ray() as private, _environment({"RAY_USAGE_STATS_ENABLED": "0"}):
+        os.environ.setdefault("RAY_DATA_AUTOSCALING_REQUEST_EXPIRE_TIME_S", str(CLAIM_SECONDS))
+        local: dict[str, Any] = {}
+        if not address:
+            os.environ.update(private)
+            local = {"include_dashboard": False, "runtime_env": {"env_vars": homes}}
         try:
+            import ray
+            import ray.data
+        except ImportError:
+            raise RelvalError("Ray is not installed: pip install 'ray[data]'") from None
+        try:
+            ray.init(address or "local", logging_level=logging.ERROR, **local)
+        except (ConnectionError, ValueError) as error:
+            cause = " ".join(str(error).split()[:30])
+            raise RelvalError(f"Can't reach Ray at {address or 'this machine'}: {cause}") from None
+        try:
+            os.environ.update(homes)  # only Ray's own processes keep the private one
             yield ray
         finally:
             ray.shutdown()
 
 
 @contextmanager
-def _environment(values: dict[str, str], restore: Sequence[str]) -> Iterator[dict[str, str]]:
-    """Set these variables. Those to `restore` get back the values that are yielded."""
-    before = {key: os.environ[key] for key in restore if key in os.environ}
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    """Set these variables, and afterwards undo every change, whoever made it."""
+    before = dict(os.environ)
     os.environ.update(values)
     try:
-        yield before
+        yield
     finally:
+        for key in os.environ.keys() - before.keys():
+            del os.environ[key]
         os.environ.update(before)

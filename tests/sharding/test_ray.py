@@ -32,12 +32,37 @@ from spacy_relval.workflow import distant, extract
 extract.SHARD_CHARACTERS = distant.SHARD_CHARACTERS = 2000
 cli.main(sys.argv[1:])
 """
+TOY_JOB = """
+import os, pathlib, sys
+from spacy_relval import RelvalError
+from spacy_relval.sharding.shards import Cluster, Shards
+
+folder = pathlib.Path(sys.argv[1])
+
+class Job:
+    def fingerprint(self):
+        return ""
+
+    def start(self):
+        def work(items):
+            if items == ["die"]:
+                with (folder / "deaths").open("a") as deaths:
+                    deaths.write("x")
+                os._exit(1)
+            return [os.path.isdir(os.environ["HOME"]) and os.environ["HOME"] for _ in items]
+        return work
+
+def run(*shards):
+    return list(Shards(folder / "caf\\udce9", Cluster(*sys.argv[2:], workers=1)).run(Job(), shards))
+"""
+PATIENCE = 1200
+"""In seconds. It only ends a hang: a busy machine may take any time."""
 
 
 @pytest.fixture(scope="module")
 def env():
     with private_ray() as private:
-        yield os.environ | private
+        yield os.environ | private | {"RAY_raylet_start_wait_time_s": str(PATIENCE)}
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +74,7 @@ def cluster(env):
 
 
 @pytest.fixture
-def start(env, monkeypatch):
+def start(env, monkeypatch, tmp_path_factory):
     """Starts a command in a process of its own. This process cuts its shards as small, and has one
     thread as a worker does: more would round a score's last digits differently."""
     threads = torch.get_num_threads()
@@ -57,9 +82,12 @@ def start(env, monkeypatch):
     for module in ("extract", "distant"):
         monkeypatch.setattr(f"spacy_relval.workflow.{module}.SHARD_CHARACTERS", 2000)
 
-    def run(*args, env=env):
-        command = [sys.executable, "-c", SMALL_SHARDS, *map(str, args)]
-        started.append(subprocess.Popen(command, env=env, text=True, stderr=subprocess.PIPE))
+    def run(*args, env=env, script=SMALL_SHARDS):
+        log = tmp_path_factory.mktemp("driver") / "stderr"  # a pipe that nobody reads fills up
+        with log.open("wb") as errors:
+            command = [sys.executable, "-c", script, *map(str, args)]
+            started.append(subprocess.Popen(command, env=env, stderr=errors))
+        started[-1].log = log
         return started[-1]
 
     started = []
@@ -70,13 +98,14 @@ def start(env, monkeypatch):
 
 
 def finish(process):
-    errors = process.communicate(timeout=120)[1]
+    process.wait(PATIENCE)
+    errors = process.log.read_text()
     assert process.returncode == 0, errors
     return errors
 
 
 def wait_for(condition, process):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.02)
@@ -106,14 +135,14 @@ def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
         return set((tmp_path / "out.jsonl.shards").glob("*.out.gz"))
 
     driver = start(*command)
-    wait_for(done, driver)
     running = wait_for(lambda: len(found := workers(nodes)) == 2 and found, driver)
+    wait_for(done, driver)
     assert len({worker.ppid() for worker in running}) == 2
     running[0].kill()
     before = len(done())
     wait_for(lambda: len(done()) > before + 3, driver)
     driver.send_signal(signal.SIGKILL)
-    driver.communicate()
+    driver.wait()
     finished = len(done())
     assert not (tmp_path / "out.jsonl").exists()
 
@@ -129,6 +158,33 @@ def test_distant_on_the_cluster(relval, start, cluster, parser, wordnet, tmp_pat
     finish(start("distant", tree, tmp_path / "out", *options, "--ray-address", cluster[0]))
     for name in ("train.spacy", "test.spacy", "distant.json"):
         assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "alone" / name).read_bytes()
+
+
+def test_a_shard_that_kills_every_worker_ends_the_run(start, cluster, tmp_path):
+    script = (
+        TOY_JOB + "try: run(['die'])\nexcept RelvalError as error: print(error, file=sys.stderr)"
+    )
+    errors = finish(start(tmp_path, cluster[0], script=script))
+    assert "4 workers died on the same shard" in errors and "deprecated" not in errors
+    assert (tmp_path / "deaths").read_text() == "xxxx"
+
+
+def test_a_local_ray_takes_empty_shards_and_leaves_the_environment_as_it_was(start, tmp_path):
+    checks = """
+before, home = dict(os.environ), os.path.expanduser("~")
+assert run() == []
+assert run([], [1]) == [[], [home]]
+assert run([2]) == [[home]]
+assert dict(os.environ) == before, dict(os.environ).items() ^ before.items()
+"""
+    env = {key: value for key, value in os.environ.items() if key != "HOME"}
+    finish(start(tmp_path, env=env | {"RAY_AUTH_TOKEN": "mine"}, script=TOY_JOB + checks))
+
+
+def test_a_private_ray_has_its_own_home_on_any_system():
+    with private_ray() as private:
+        for key in ("HOME", "USERPROFILE"):
+            assert os.listdir(private[key]) == ["ray_bootstrap_config.yaml"]
 
 
 def test_validate_on_a_local_ray_that_listens_on_loopback(relval, start, pipeline_folder, tmp_path):
