@@ -56,18 +56,19 @@ vars:
   # The F1 points that int8 weights may lose.
   max_loss: 0.5
 
-  # After --for, {name} stands for the name above.
-  relval: "python -m spacy_relval --for '${vars.name}'"
+  # After --for, {name} stands for the name above. Weasel pastes these into JSON, hence the \".
+  # Double quotes are the ones that hold an apostrophe, and that Windows knows.
+  relval: python -m spacy_relval --for \"${vars.name}\"
   training: >-
-    --preset '${vars.preset}' --encoder '${vars.encoder}'
-    --validator-encoder '${vars.validator_encoder}' --schema '${vars.schema}' --lang ${vars.lang}
+    --preset \"${vars.preset}\" --encoder \"${vars.encoder}\"
+    --validator-encoder \"${vars.validator_encoder}\" --schema \"${vars.schema}\" --lang ${vars.lang}
     --seed ${vars.seed} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
-  adapting: "python -m spacy_relval --for '${vars.name}' --from '${vars.base}'"
+  adapting: python -m spacy_relval --for \"${vars.name}\" --from \"${vars.base}\"
   labelling: >-
-    '${vars.corpus}' corpus/{name} --assets '${vars.assets}' --seeds '${vars.seeds}'
-    --parser '${vars.parser}' --per-label ${vars.per_label}
+    \"${vars.corpus}\" corpus/{name} --assets \"${vars.assets}\" --seeds \"${vars.seeds}\"
+    --parser \"${vars.parser}\" --per-label ${vars.per_label}
     --labels ${vars.labels} --split ${vars.split} --${vars.check} --seed ${vars.seed}
-    --gpu-id ${vars.gpu_id}
+    --schema \"${vars.schema}\" --gpu-id ${vars.gpu_id}
 
 directories: [assets, corpus, training, metrics, packages]
 
@@ -109,8 +110,8 @@ commands:
     help: Convert the corpus to corpus/NAME/{train,dev,test}.spacy
     script:
       - >-
-        ${vars.relval} prepare '${vars.corpus}' corpus/{name} --assets '${vars.assets}'
-        --format ${vars.format} --negative-label '${vars.negative_label}' --lang ${vars.lang}
+        ${vars.relval} prepare "${vars.corpus}" corpus/{name} --assets "${vars.assets}"
+        --format ${vars.format} --negative-label "${vars.negative_label}" --lang ${vars.lang}
 
   - name: inspect
     help: Show what the converted corpus holds and what is wrong with it
@@ -157,9 +158,9 @@ commands:
     help: Pretrain the encoder by Matching the Blanks, if vars.blanks asks for steps
     script:
       - >-
-        ${vars.relval} pretrain '${vars.corpus}' training/{name}/blanks --assets '${vars.assets}'
-        --steps ${vars.blanks} --words ${vars.blanks_words} --encoder '${vars.encoder}'
-        --parser '${vars.parser}' --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        ${vars.relval} pretrain "${vars.corpus}" training/{name}/blanks --assets "${vars.assets}"
+        --steps ${vars.blanks} --words ${vars.blanks_words} --encoder "${vars.encoder}"
+        --parser "${vars.parser}" --seed ${vars.seed} --gpu-id ${vars.gpu_id}
 
   - name: label
     help: Label raw text with the seeds, into corpus/NAME/{train,dev,test}.spacy
@@ -183,14 +184,14 @@ commands:
     script:
       - >-
         ${vars.adapting} distant ${vars.labelling} --after corpus/{base}
-        --annotated '${vars.annotated}' --max-distance ${vars.adapt_distance}
+        --annotated "${vars.annotated}" --max-distance ${vars.adapt_distance}
 
   - name: train-adapted
     help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline
     script:
       - >-
         ${vars.adapting} adapt training/{base}/pipeline corpus/{name} training/{name}
-        --earlier corpus/{base} --configs configs --preset '${vars.preset}' --seed ${vars.seed}
+        --earlier corpus/{base} --configs configs --preset "${vars.preset}" --seed ${vars.seed}
         --precision ${vars.precision} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
 
   - name: compare-adapted
@@ -205,6 +206,6 @@ commands:
     script:
       - >-
         ${vars.relval} paper corpus/{name} training/{name}/paper --output metrics/{name}-paper.json
-        --encoder '${vars.encoder}' --gpu-id ${vars.gpu_id} --runs ${vars.runs}
+        --encoder "${vars.encoder}" --gpu-id ${vars.gpu_id} --runs ${vars.runs}
         --validators ${vars.validators} --epochs ${vars.epochs} --sentences ${vars.sentences}
         --learn-rate ${vars.learn_rate}

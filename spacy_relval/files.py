@@ -4,23 +4,35 @@ import bz2
 import gzip
 import io
 import json
+import os
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from .errors import RelvalError
+from .scratch import EARLIER, scratch_folder
 
 STDIN = Path("-")
-_OPENERS = {".gz": gzip.open, ".bz2": bz2.open}
+COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
 
 def display_name(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
+    return "standard input" if path == STDIN else as_unicode(path)
+
+
+def as_unicode(name: str | Path) -> str:
+    """A file's name, with any byte that is not UTF-8 spelled out."""
+    return os.fsencode(name).decode(sys.getfilesystemencoding(), "backslashreplace")
+
+
+def is_stream(path: Path) -> bool:
+    """As a pipe is, or /dev/stdout wherever it leads."""
+    is_descriptor = path.as_posix().startswith(("/dev/std", "/dev/fd/"))
+    return is_descriptor or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
 @contextmanager
@@ -30,7 +42,7 @@ def open_text(path: Path, newline: str | None = None, errors: str = "strict") ->
         if path == STDIN:
             yield io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors, newline)
         else:
-            opener: Any = _OPENERS.get(path.suffix.lower(), open)
+            opener = COMPRESSED.get(path.suffix.lower(), open)
             with opener(path, "rt", encoding="utf-8-sig", errors=errors, newline=newline) as stream:
                 yield stream
     except UnicodeDecodeError:
@@ -50,25 +62,48 @@ def read_json(path: Path) -> Any:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a place to write a file or folder, which replaces `path` once the block succeeds."""
-    if path.exists() and not (path.is_file() or path.is_dir()):  # /dev/stdout, a pipe
+    """Yield a place to write a file or folder, which replaces `path` once the block succeeds.
+    It takes over the earlier one's permissions."""
+    if is_stream(path):
         yield path
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
-    try:
-        new = scratch / path.name
+    with scratch_folder(path.parent) as scratch:
+        new = scratch / "new" / path.name
+        new.parent.mkdir()
         yield new
-        if new.is_dir() and path.is_dir():
-            path.rename(scratch / f"{path.name}.old")
-        elif path.is_dir():
+        if path.is_dir() and not new.is_dir():
             raise RelvalError(f"{path} is a folder; name a file to write")
+        if path.exists():
+            _copy_access(path, new)
+        if path.is_dir():
+            path.rename(scratch / EARLIER / path.name)
         new.replace(path)
-    finally:
-        shutil.rmtree(scratch)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    if hasattr(os, "chown"):
+        for owner in ((-1, old.stat().st_gid), (old.stat().st_uid, -1)):
+            with suppress(PermissionError):
+                os.chown(new, *owner)
+    shutil.copymode(old, new)
+
+
+@contextmanager
+def writing_text(path: Path) -> Iterator[IO[str]]:
+    """UTF-8, compressed as the name says. Half a surrogate pair is written as JSON spells it."""
+    opener = COMPRESSED.get(path.suffix.lower(), open)
+    with (
+        replacing(path) as new,
+        opener(new, "wt", encoding="utf-8", errors="backslashreplace", newline="\n") as stream,
+    ):
+        yield stream
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as new:
-        new.write_text(text, encoding="utf-8")
+    with writing_text(path) as stream:
+        stream.write(text)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1, ensure_ascii=False) + "\n")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.util import get_lang_class
@@ -41,6 +42,27 @@ def blocks(text: str, lang: str = "en") -> Iterator[Block]:
             kind, marker = _kind(content, text, run)
             run.append(Block(kind, opening, opening + marker, opening + len(content)))
     yield from _joined(text, run, lang)
+
+
+class LeadIn(NamedTuple):
+    start: int
+    end: int
+    """Of a block that another introduces."""
+    place: int
+    """A character of the sentence that does so."""
+
+
+def lead_ins(text: str, lang: str = "en") -> Iterator[LeadIn]:
+    """A block that ends in a colon introduces the next, or all of a list; a table's first row
+    introduces the others."""
+    place: int | None = None
+    for above, block in pairwise(blocks(text, lang)):
+        if place is None or block.kind != above.kind or block.kind not in (ITEM, ROW):
+            is_header = above.kind == block.kind == ROW
+            has_colon = text[above.start : above.end].rstrip("*_").endswith((":", "："))
+            place = above.end - 1 if is_header or has_colon else None
+        if place is not None:
+            yield LeadIn(block.opening, block.end, place)
 
 
 def _kind(line: str, text: str, above: Sequence[Block]) -> tuple[str, int]:

@@ -3,7 +3,7 @@
 import html
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import regex
@@ -108,7 +108,7 @@ def _inline(source: str, start: int, end: int, lang: str) -> Iterator[Edit]:
             new = " " if found["space"] else "\ufffd" if found["surrogate"] else ""
         if found["paired"]:
             closings.add(found.span("closing"))
-        edits.append((*found.span(), new))
+        edits.append((found.start(), found.end(), new))
     for edit in sorted([*edits, *((*span, "") for span in closings)]):
         if edit[0] >= start:
             yield edit
@@ -128,5 +128,5 @@ def _joint(left: str, right: str, lang: str) -> str:
 
 
 @cache
-def _dictionary(lang: str) -> Container[str]:
+def _dictionary(lang: str) -> SpellChecker | tuple[()]:
     return SpellChecker(lang) if lang in SpellChecker.languages() else ()

@@ -1,5 +1,6 @@
 """Schemas: the labels, how each is put into words, and which mention types it joins."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import srsly
 
 from .errors import RelvalError
 from .files import open_text, read_json
+from .names import fold, match_label, match_type
 from .wording import PLACEHOLDERS, fill, template_from_name
 
 KEYS = ("label", "template", "head_types", "tail_types", "symmetric")
@@ -23,16 +25,22 @@ class LabelSpec:
     tail_types: tuple[str, ...] | None = None
     symmetric: bool | None = None
 
-    def accepts(self, head_type: str | None, tail_type: str | None) -> bool:
+    def accepts(self, head_type: str | None, tail_type: str | None, exact: bool = False) -> bool:
         """Whether mentions of these types can stand in this relation. None fits anywhere."""
 
         def fits(head: str | None, tail: str | None) -> bool:
             return all(
-                found is None or wanted is None or found in wanted
+                found is None
+                or wanted is None
+                or (found in wanted if exact else match_type(found, wanted) is not None)
                 for found, wanted in ((head, self.head_types), (tail, self.tail_types))
             )
 
         return fits(head_type, tail_type) or (bool(self.symmetric) and fits(tail_type, head_type))
+
+    def __str__(self) -> str:
+        head, tail = (" or ".join(types or ["any"]) for types in (self.head_types, self.tail_types))
+        return f"{self.label} ({head} to {tail})"
 
     def sentences(self, head: str, tail: str) -> list[str]:
         """The triplet in words, once for each template."""
@@ -49,6 +57,8 @@ class LabelSpec:
 
 
 class Schema:
+    """It knows a label in any letter case, and with or without its `_`, `-` and spaces."""
+
     def __init__(self, specs: Iterable[LabelSpec] = ()) -> None:
         self._specs = {spec.label: spec for spec in specs}
 
@@ -56,11 +66,11 @@ class Schema:
         return iter(self._specs.values())
 
     def __contains__(self, label: str) -> bool:
-        return label in self._specs
+        return match_label(label, self._specs) is not None
 
     def __getitem__(self, label: str) -> LabelSpec:
         """A label outside the schema has no templates and takes any types."""
-        return self._specs.get(label) or LabelSpec(label)
+        return self._specs.get(match_label(label, self._specs) or label) or LabelSpec(label)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -113,8 +123,11 @@ def _parse(record: Any, where: str) -> LabelSpec:
     if not isinstance(record, Mapping):
         raise RelvalError(f"{where}: expected a record with a label, found {record!r}")
     for key in record:
-        if key not in KEYS:
+        if match_label(str(key), KEYS) is None:
             raise RelvalError(f"{where}: unknown key {key!r}; the keys are {', '.join(KEYS)}")
+    if len(set(map(fold, record))) < len(record):
+        raise RelvalError(f"{where}: a key is given twice, in two spellings")
+    record = {match_label(key, KEYS): value for key, value in record.items()}
     label = record.get("label")
     if not isinstance(label, str) or not label.strip():
         raise RelvalError(f"{where}: label must be a non-empty string, not {label!r}")
@@ -134,7 +147,11 @@ def _strings(record: Mapping[str, Any], key: str, where: str) -> tuple[str, ...]
     value = record.get(key)
     if value is None:
         return None
-    values = [value] if isinstance(value, str) else value
+    values = value
+    if isinstance(value, str):
+        values = (
+            [value] if key == "template" else re.findall(r"[^\s,;|](?:[^,;|]*[^\s,;|])?", value)
+        )
     if not isinstance(values, list | tuple) or not all(isinstance(v, str) for v in values):
         raise RelvalError(f"{where}: {key} must be a string or a list of strings, not {value!r}")
     return tuple(values) or None

@@ -1,4 +1,4 @@
-"""How results are laid out in `Doc.user_data` (format 1, described in docs/formats.md).
+"""How results are laid out in `Doc.user_data` (format 2, described in docs/formats.md).
 
 Each row is a plain dict, kept in the Span extension `relval` of its head mention, with every
 other position as character offsets from that mention's start. spaCy moves Span extensions along
@@ -12,8 +12,10 @@ from spacy.tokens import Doc, Span
 
 from .errors import check_format
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 doesn't say which labels of a vote are symmetric, and is read as it is."""
 EXTENSION = "relval"
+VERDICT = "verdict"
 Row = dict[str, Any]
 
 
@@ -52,8 +54,11 @@ def write(doc: Doc, table: str, rows: Iterable[Row]) -> None:
         packed["order"] = [earliest - head.start_char, rank]
         by_head.setdefault(("._.", EXTENSION, head.start_char, head.end_char), []).append(packed)
     for key, packed_rows in by_head.items():
-        entry = doc.user_data.get(key) or {"format": FORMAT}
-        doc.user_data[key] = {**entry, table: packed_rows}
+        doc.user_data[key] = {
+            **(doc.user_data.get(key) or {}),
+            "format": FORMAT,
+            table: packed_rows,
+        }
 
 
 def read(doc: Doc, table: str) -> Iterator[Row]:

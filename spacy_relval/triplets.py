@@ -140,13 +140,15 @@ def _set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
     write_triplets(doc, "validated", [t for t in _get_validated(doc) if t.key not in gone])
     sources = {source for _, source in new}
     edited = {(pair_key(t.head, t.tail), t.source) for t in removed}
-    votes = [
-        row
-        for row in storage.read(doc, "votes")
-        if row["source"] in sources
-        and (pair_key(row["head"], row["tail"]), row["source"]) not in edited
-    ]
-    storage.write(doc, "votes", votes)
+    judged = {pair_key(t.head, t.tail) for t in new.values() if t.valid is not None}
+
+    def stays(vote: storage.Row) -> bool:
+        pair = pair_key(vote["head"], vote["tail"])
+        if vote["stage"] == storage.VERDICT:
+            return pair in judged
+        return vote["source"] in sources and (pair, vote["source"]) not in edited
+
+    storage.write(doc, "votes", filter(stays, list(storage.read(doc, "votes"))))
 
 
 def _get_validated(doc: Doc) -> list[Triplet]:

@@ -9,8 +9,7 @@ from spacy.tokens import Doc, Span
 from . import storage
 from .triplets import PairKey, Triplet, pair_key
 
-PROPOSAL = "proposal"
-VERDICT = "verdict"
+PROPOSAL, VERDICT = "proposal", storage.VERDICT
 
 
 class Option(NamedTuple):
@@ -19,6 +18,8 @@ class Option(NamedTuple):
     """True if it runs from the vote's `tail` to its `head`."""
     probability: float
     chosen: bool
+    symmetric: bool = False
+    """True if it states both directions at once."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Vote:
     tail: Span
     source: str
     stage: str
-    """PROPOSAL from a classifier, VERDICT from a validator."""
+    """PROPOSAL from a classifier, VERDICT from a validator or a voter."""
     none: float
     """The probability that the pair has no relation."""
     options: tuple[Option, ...]

@@ -76,13 +76,17 @@ def trained(pipeline_folder):
 
 @pytest.fixture
 def relval(capsys):
-    """Runs a command and returns what it printed, or with fails=True its error message."""
+    """Runs a command and returns what it printed, or with fails=True its error message. After a
+    success, `relval.stderr` has the rest."""
 
     def run(*args, fails=False):
         capsys.readouterr()
         with pytest.raises(SystemExit) as stop:
             main([str(arg) for arg in args])
         assert bool(stop.value.code) == fails, stop.value.code
-        return stop.value.code if fails else capsys.readouterr().out
+        if fails:
+            return stop.value.code
+        printed, run.stderr = capsys.readouterr()
+        return printed
 
     return run

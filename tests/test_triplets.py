@@ -99,7 +99,7 @@ def test_format_1_stays_readable():
     }
     doc.user_data["._.", "relval", 3, 6] = {"format": 1, "triplets": [row]}
     assert doc._.triplets == [Triplet(doc[1:2], "met", doc[3:4])]
-    doc.user_data["._.", "relval", 3, 6]["format"] = 2
+    doc.user_data["._.", "relval", 3, 6]["format"] = 3
     with pytest.raises(RelvalError, match="upgrade"):
         _ = doc._.triplets
 

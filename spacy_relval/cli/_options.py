@@ -1,6 +1,5 @@
 """Arguments and output that several commands share."""
 
-import gzip
 import json
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from typing import Any
 import typer
 
 from ..errors import RelvalError
-from ..files import STDIN, replacing
+from ..files import STDIN, is_stream, writing_text
 from ..scoring.tables import as_text, printable
 from ..sharding.shards import Cluster, Shards
 
@@ -29,17 +28,21 @@ WORKERS = typer.Option(0, min=0, help="Ray's workers; 0: one for each CPU, or ea
 
 
 def cluster(ray: bool, address: str | None, workers: int, gpu_id: int) -> Cluster | None:
-    if workers and not (ray or address):
-        raise RelvalError("--workers needs --ray or --ray-address")
+    needs("--workers", workers, "--ray or --ray-address", ray or address)
     if address and "://" in address:
         raise RelvalError("--ray-address is HOST:PORT or auto: run this on a node of the cluster")
     return Cluster(address, workers, gpu_id >= 0) if ray or address else None
 
 
+def needs(option: str, value: Any, other: str, other_value: Any) -> None:
+    if value and not other_value:
+        raise RelvalError(f"{option} has no effect without {other}")
+
+
 @contextmanager
 def shards_for(output: Path | None, on_ray: Cluster | None) -> Iterator[Shards]:
     """Finished shards lie in OUTPUT.shards until the output is written, for a rerun to take up."""
-    is_file = output is not None and output != STDIN and (output.is_file() or not output.exists())
+    is_file = output is not None and output != STDIN and not is_stream(output)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(f"{output}.shards") if is_file else Path(scratch) if on_ray else None
         shards = Shards(folder, on_ray)
@@ -58,13 +61,8 @@ def write_rows(rows: Iterable[dict[str, Any]], output: Path | None) -> None:
     elif output == STDIN:
         sys.stdout.writelines(lines)
     else:
-        with replacing(output) as new, _open(new) as stream:
+        with writing_text(output) as stream:
             stream.writelines(lines)
-
-
-def _open(path: Path) -> Any:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "wt", encoding="utf-8", newline="\n")
 
 
 def _readable(row: dict[str, Any], number: int) -> str:

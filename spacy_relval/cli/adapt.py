@@ -16,7 +16,7 @@ def adapt(
     earlier: Path | None = typer.Option(None, help="The first corpus's folder, to rehearse."),
     rehearsal: float = typer.Option(0.3, min=0, help="Earlier texts for each new one."),
     configs: Path | None = typer.Option(None, help="A configs folder, if not the shipped one."),
-    preset: str = typer.Option("default", help="default, or a folder in configs."),
+    preset: str = typer.Option("default", help="A folder in configs, if not the pipeline's own."),
     precision: float = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1."),
     seed: int = typer.Option(0),
     max_steps: int = typer.Option(0, min=0, help="0 fits the steps to the corpus."),

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import typer
 
-from ..workflow.assemble import assemble_pipeline, calibrate_and_save
+from ..outputs import PIPELINE, Output, guard
+from ..workflow.assemble import assemble_pipeline, assembled_parts, calibrate_and_save
 from ..workflow.loading import use_gpu
 from ._options import GPU_ID
 
@@ -15,6 +16,7 @@ def assemble(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Join the trained components into one pipeline, and calibrate its validator."""
+    guard([Output(output, PIPELINE)], [dev, *assembled_parts(training)])
     use_gpu(gpu_id)
     nlp = assemble_pipeline(training, training.resolve().name)
     calibrate_and_save(nlp, dev, output, precision or None)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import typer
 
+from ..outputs import PIPELINE, Output, guard
 from ..workflow.assemble import calibrate_and_save
 from ..workflow.loading import load_pipeline, use_gpu
 from ._options import GPU_ID, MODEL
@@ -15,5 +16,7 @@ def calibrate(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Fit a validator's probabilities and threshold on development data."""
+    in_place = Path(model).resolve() == output.resolve()
+    guard([Output(output, PIPELINE)], [dev, None if in_place else model])
     use_gpu(gpu_id)
     calibrate_and_save(load_pipeline(model), dev, output, precision)

@@ -1,10 +1,10 @@
-import json
 from pathlib import Path
 
 import typer
 
 from ..errors import RelvalError
-from ..files import replacing, write_text
+from ..files import replacing, write_json
+from ..outputs import PLOTS, SCORES, Output, guard
 from ..workflow.compare import compare_runs, relation_tables
 from ..workflow.loading import use_gpu
 from ._options import GPU_ID
@@ -20,16 +20,19 @@ def compare(
     """Score each relation with and without blanks, or before and after adaptation."""
     from ..scoring.plots import epoch_plots
 
+    plots = output.with_name(f"{output.stem}-epochs.png")
+    models = [each for folder in (training, before) if folder for each in folder.glob("*/")]
+    guard([Output(output, SCORES), Output(plots, PLOTS, output.exists())], [data, *models])
     for folder in filter(None, (training, before)):
         if not (folder / "classifier/model-last").is_dir():
             raise RelvalError(f"{folder} holds no trained classifier; run the train step first")
     use_gpu(gpu_id)
     results = compare_runs(training, data, before)
     print(relation_tables(results))
-    write_text(output, json.dumps(results, indent=1, ensure_ascii=False) + "\n")
+    write_json(output, results)
     written = [output]
     if histories := {name: rows for name, rows in results["epochs"].items() if rows}:
-        written.append(output.with_name(f"{output.stem}-epochs.png"))
-        with replacing(written[-1]) as new:
+        written.append(plots)
+        with replacing(plots) as new:
             new.write_bytes(epoch_plots(histories))
     print(f"\nWrote {', '.join(map(str, written))}")

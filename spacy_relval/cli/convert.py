@@ -2,9 +2,10 @@ from pathlib import Path
 
 import typer
 
-from ..corpus.convert import check_outputs, read_label_names, write_corpus
+from ..corpus.convert import read_label_names, write_corpus
 from ..corpus.formats import FORMAT_NAMES, choose_format
-from ..corpus.load import load, parse_labels
+from ..corpus.load import load, parse_labels, read_places
+from ..outputs import DOCBIN, Output, guard
 
 
 def convert(
@@ -23,8 +24,9 @@ def convert(
     lang: str = typer.Option("en", help="The language, for spaCy's tokenizer."),
 ) -> None:
     """Convert annotations to a DocBin."""
-    check_outputs(input, [output, dev] if dev else [output])
+    chosen = choose_format(format, input)
+    guard([Output(output, DOCBIN), Output(dev, DOCBIN)], [*read_places(input, chosen), label_names])
     names = {**(read_label_names(label_names) if label_names else {}), "": default_label.strip()}
-    corpus = load(input, choose_format(format, input), parse_labels(negative_label), names, part)
+    corpus = load(input, chosen, parse_labels(negative_label), names, part)
     for line in corpus.report + write_corpus(corpus, output, lang, dev, dev_share, seed):
         typer.echo(line)

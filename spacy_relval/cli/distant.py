@@ -3,16 +3,18 @@ from pathlib import Path
 
 import typer
 
+from ..outputs import guard
 from ..schema import load_schema
 from ..sharding.shards import Shards
 from ..supervision.folder import SHARDS
 from ..supervision.parser import DEFAULT_PARSER, parser_path
 from ..supervision.seeds import listed, load_seeds
-from ..workflow.distant import DistantSettings, label_corpus
+from ..workflow.distant import DistantSettings, distant_outputs, label_corpus, with_schema
 from ..workflow.loading import located
 from ..workflow.prepare import find_text
+from ..workflow.sources import check_source
 from ..workflow.validate import ValidateJob
-from ._options import ASSETS, GPU_ID, RAY, RAY_ADDRESS, TEXT, WORKERS, cluster
+from ._options import ASSETS, GPU_ID, RAY, RAY_ADDRESS, TEXT, WORKERS, cluster, needs
 
 _DEFAULT = DistantSettings()
 
@@ -38,7 +40,7 @@ def distant(
         _DEFAULT.labels, help="stated: by the wording. matched: every match, and no negatives."
     ),
     validate: bool = typer.Option(False, help="Discard labels that a zero-shot validator rejects."),
-    schema: Path | None = typer.Option(None, help="For --validate: the labels' templates."),
+    schema: str = typer.Option("", help="The labels' templates, for --validate and for training."),
     entailment_model: str | None = typer.Option(None, help="For --validate: a name or a folder."),
     after: Path | None = typer.Option(None, help="An earlier corpus whose split to keep to."),
     annotated: list[str] = typer.Option([], help="Native JSONL to train on as well. Repeatable."),
@@ -54,24 +56,29 @@ def distant(
     settings = DistantSettings(
         max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
     )
+    needs("--entailment-model", entailment_model, "--validate", validate)
     source = find_text(text, assets)
     extra = [Path(name) for name in listed(annotated)]
+    inputs = [source, *extra, *listed(seeds), schema, entailment_model, parser, after]
+    guard(distant_outputs(output), inputs)
+    check_source(output, source)
+    if extra and settings.takes_every_match:
+        print("--labels matched is the thesis's protocol, so the annotated texts are left out")
     on_ray = cluster(ray, ray_address, workers, gpu_id)
     parser_path(parser)
     loaded = load_seeds(seeds, assets)
     for name, count in loaded.counts.items():
         print(f"Seeds from {name}: {count}", flush=True)
-    check = None
+    templates, check = with_schema(loaded, load_schema(schema or [])), None
     if validate:
-        templates = load_schema(schema).to_json() if schema else []
-        named = {spec["label"] for spec in templates}
-        templates += [spec for spec in loaded.schema() if spec["label"] not in named]
         check = ValidateJob(
             templates, located(entailment_model), gpu_id=min(gpu_id, 0) if on_ray else gpu_id
         )
     shards = Shards(output / SHARDS, on_ray)
     parser = located(parser) or parser
-    tally = label_corpus(source, output, loaded, parser, settings, shards, check, after, extra)
+    tally = label_corpus(
+        source, output, loaded, templates, parser, settings, shards, check, after, extra
+    )
     if shards.reused:
         print(f"Took {shards.reused:,} finished shards from an earlier run")
     print(f"\n{tally}\n\nWrote {output}")

@@ -1,10 +1,10 @@
-import json
 from pathlib import Path
 
 import typer
 
 from ..corpus.docs import read_docbin
-from ..files import replacing, write_text
+from ..files import is_stream, replacing, write_json, write_text
+from ..outputs import PAGE, PLOTS, SCORES, Output, guard
 from ..scoring.evaluation import evaluate_pipeline
 from ..scoring.tables import summary
 from ..workflow.loading import configure_pipeline, load_pipeline, use_gpu
@@ -25,6 +25,13 @@ def evaluate(
     from ..scoring.plots import validator_plots
     from ..scoring.report import report_page
 
+    outputs = [Output(output, SCORES), Output(report, PAGE), Output(plots, PLOTS)]
+    if output and output.suffix.lower() == ".json" and not is_stream(output):
+        for i, suffix in ((1, ".html"), (2, ".png")):
+            if outputs[i].path is None:
+                outputs[i] = Output(output.with_suffix(suffix), outputs[i].kind, output.exists())
+    guard(outputs, [model, data])
+    report, plots = outputs[1].path, outputs[2].path
     use_gpu(gpu_id)
     nlp = load_pipeline(model)
     configure_pipeline(nlp, threshold, precision)
@@ -33,12 +40,7 @@ def evaluate(
     print(summary(metrics))
 
     if output:
-        write_text(output, json.dumps(metrics, indent=1, ensure_ascii=False) + "\n")
-        if output.suffix == ".json":
-            report, plots = (
-                report or output.with_suffix(".html"),
-                plots or output.with_suffix(".png"),
-            )
+        write_json(output, metrics)
     image = validator_plots(run) if run.validates and (plots or report) else None
     if plots and image:
         with replacing(plots) as new:

@@ -10,10 +10,12 @@ from tqdm import tqdm
 
 from ..corpus.text import read_texts
 from ..errors import BadDocumentError, RelvalError
-from ..files import STDIN
+from ..files import STDIN, display_name
+from ..outputs import RESULTS, Output, guard
 from ..schema import load_schema
 from ..workflow.extract import ExtractJob, as_shards
 from ..workflow.loading import located
+from ..workflow.summary import Summary
 from ._options import (
     GPU_ID,
     MODEL,
@@ -24,6 +26,7 @@ from ._options import (
     THRESHOLD,
     WORKERS,
     cluster,
+    needs,
     shards_for,
     write_rows,
 )
@@ -51,6 +54,10 @@ def extract(
     """Find the triplets in raw text."""
     if not all("=" in entry for entry in type_map):
         raise RelvalError("--type-map takes FOUND=KNOWN, as in PERSON=Peop")
+    needs("--entailment-model", entailment_model, "--schema", schema)
+    needs("--encoder", encoder, "--examples", examples)
+    guard([Output(output, RESULTS)], [input, model, schema, entailment_model, examples, encoder])
+    summary = Summary()
     on_ray, failures = cluster(ray, ray_address, workers, gpu_id), 0
     job = ExtractJob(
         model=located(model) or model,
@@ -83,18 +90,23 @@ def extract(
             total = sum(1 for _ in map(extractor.check, read_texts(input, on_error=stop_if_broken)))
 
     def rows(results: Iterator[Any]) -> Iterator[dict[str, Any]]:
-        written = 0
+        has_text = False
         for result in results:
             for message in result["failures"]:
                 report(BadDocumentError(message))
-            written += len(result["rows"])
+            summary.add_json(result["summary"])
+            has_text = has_text or any(row["text"].strip() for row in result["rows"])
             yield from result["rows"]
-        if failures and not written:
+        if not has_text:
             shards.remove()
-            raise RelvalError("No document could be read, so nothing was written")
+            cause = (
+                "No document could be read" if failures else f"{display_name(input)} has no text"
+            )
+            raise RelvalError(f"{cause}, so nothing was written")
 
     with shards_for(output, on_ray) as shards:
         found = rows(shards.run(job, as_shards(texts), extractor))
-        write_rows(tqdm(found, total=total, unit="doc", disable=output is None), output)
+        write_rows(tqdm(found, total=total, unit="doc", disable=output is None or None), output)
+    print(summary, file=sys.stderr)
     if failures:
         raise RelvalError(f"{failures} of the documents failed; the others were written")

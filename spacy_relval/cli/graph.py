@@ -5,7 +5,18 @@ import typer
 from ..errors import RelvalError
 from ..export.answers import answer_lines, summary
 from ..export.graph import BASE_IRI, Graph
-from ..export.reading import check_output
+from ..export.iris import check_base_iri
+from ..outputs import GRAPHML, PAGE, TABLE, TURTLE, Output, guard
+
+_KINDS = {"graphml": GRAPHML, "turtle": TURTLE, "html": PAGE, "csv": TABLE}
+
+
+def _outputs(path: Path, format: str) -> list[Output]:
+    if format in _KINDS:
+        kind = _KINDS[format]
+        return [Output(path, kind, path.suffix.lower() in kind.suffixes)]
+    tables = [Output(path / name, TABLE, False) for name in ("nodes.csv", "relationships.csv")]
+    return [Output(path, None), *tables]
 
 
 def graph(
@@ -36,7 +47,8 @@ def graph(
         from ..export.writing import choose_format
 
         format = choose_format(output, format)
-        check_output(output, inputs)
+        check_base_iri(base_iri)
+        guard(_outputs(output, format), inputs)
     elif format is not None:
         raise RelvalError("--format needs --output, the place to write to")
     merged = Graph.from_files(*inputs, threshold=threshold, exact=exact)

@@ -1,9 +1,10 @@
-import json
 from pathlib import Path
 
 import typer
 
-from ..files import write_text
+from ..corpus.split import PARTS
+from ..files import write_json
+from ..outputs import SCORES, Output, guard
 from ..workflow.paper import Experiment, paper_tables
 from ._options import GPU_ID
 
@@ -22,8 +23,11 @@ def paper(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Repeat the experiment of Moreno, Doucet and Grau (2021), and print its tables."""
-    results = Experiment(
+    experiment = Experiment(
         configs, corpus, training, runs, validators, epochs, encoder, learn_rate, sentences, gpu_id
-    ).run()
-    write_text(output, json.dumps(results, indent=1) + "\n")
+    )
+    parts = [corpus / f"{part}.spacy" for part in PARTS]
+    guard([Output(output, SCORES), *experiment.outputs()], [*parts, configs, encoder])
+    results = experiment.run()
+    write_json(output, results)
     print(f"\n{paper_tables(results)}")

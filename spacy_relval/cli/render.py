@@ -4,8 +4,9 @@ import typer
 
 from ..export.answers import counted
 from ..export.page import check_size, render_documents
-from ..export.reading import check_output, read_documents, select
+from ..export.reading import read_documents, select
 from ..files import write_text
+from ..outputs import PAGE, Output, guard
 
 
 def render(
@@ -16,7 +17,7 @@ def render(
     force: bool = typer.Option(False, "--force", help="Write even a page too large to open."),
 ) -> None:
     """Draw mentions and triplets in their text, as one self-contained HTML page."""
-    check_output(output, [input])
+    guard([Output(output, PAGE)], [input])
     chosen = select(read_documents(input), documents, id)
     if not force:
         fewer = "choose fewer" if documents or id else "give --documents 1-{fitting}"

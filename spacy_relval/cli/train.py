@@ -4,8 +4,11 @@ from pathlib import Path
 import typer
 
 from ..errors import check_choice
+from ..outputs import PIPELINE, Output, guard
+from ..supervision.folder import MENTIONS, read_report
 from ..workflow.train import (
     BLANKS,
+    COMPONENT,
     COMPONENTS,
     WITHOUT_BLANKS,
     corpus_settings,
@@ -37,27 +40,34 @@ def train(
     """Run `spacy train` for each component, with settings fitted to the corpus."""
     for component in only:
         check_choice("--only", component, COMPONENTS)
-    preset, has_finder = fit_preset(preset, corpus), take_mention_finder(corpus, output)
+    has_finder = read_report(corpus) is not None
     pretrained = str(output / BLANKS) if blanks else ""
     jobs = [
         (each, output / each, (each == "validator" and validator_encoder) or pretrained or encoder)
         for each in only or COMPONENTS
         if each != "ner" or not has_finder
     ]
-    if not blanks:
-        shutil.rmtree(output / WITHOUT_BLANKS, ignore_errors=True)
-    elif "classifier" in (only or COMPONENTS):
+    folders = [*(folder for _, folder, _ in jobs), output / WITHOUT_BLANKS]
+    guard(
+        [*(Output(each, COMPONENT) for each in folders), Output(output / MENTIONS, PIPELINE)],
+        [corpus / "train.spacy", corpus / "dev.spacy", configs, encoder, validator_encoder, schema],
+    )
+    if blanks and "classifier" in (only or COMPONENTS):
         jobs.append(("classifier", output / WITHOUT_BLANKS, encoder))
     for component, folder, start in jobs:
         overrides = {"nlp.lang": lang, "system.seed": seed, **corpus_settings(corpus, component)}
         if schema and component != "ner":
             overrides[f"components.relation_{component}.schema"] = schema
         train_component(
-            find_config(configs, preset, component),
+            find_config(configs, fit_preset(preset, corpus), component),
             corpus,
             folder,
             encoder=start,
             max_steps=max_steps,
             gpu_id=gpu_id,
             overrides=overrides,
+            preset=preset,
         )
+    take_mention_finder(corpus, output)
+    if not blanks:
+        shutil.rmtree(output / WITHOUT_BLANKS, ignore_errors=True)

@@ -1,12 +1,19 @@
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import typer
 from tqdm import tqdm
 
 from ..corpus.fields import read_rows
+from ..errors import RelvalError
+from ..files import display_name
+from ..outputs import RESULTS, Output, guard
 from ..schema import load_schema
 from ..sharding.shards import cut
 from ..workflow.loading import located
+from ..workflow.summary import Summary
 from ..workflow.validate import ROWS_PER_SHARD, ValidateJob
 from ._options import (
     GPU_ID,
@@ -37,12 +44,21 @@ def validate(
     workers: int = WORKERS,
 ) -> None:
     """Check whether each text states the triplets given with it."""
+    guard([Output(output, RESULTS)], [input, schema, model])
     on_ray = cluster(ray, ray_address, workers, gpu_id)
     templates = load_schema(schema).to_json() if schema else None
     gpu_id = min(gpu_id, 0) if on_ray else gpu_id
     job = ValidateJob(templates, located(model), threshold, precision, gpu_id)
-    work = None if on_ray else job.start()
+    work, summary = None if on_ray else job.start(), Summary()
+
+    def rows(results: Iterator[Any]) -> Iterator[dict[str, Any]]:
+        for result in results:
+            summary.add_json(result["summary"])
+            yield from result["rows"]
+        if not summary.documents:
+            raise RelvalError(f"{display_name(input)} holds no rows, so nothing was written")
+
     with shards_for(output, on_ray) as shards:
-        results = shards.run(job, cut(read_rows(input), lambda _: 1, ROWS_PER_SHARD), work)
-        rows = (row for result in results for row in result)
-        write_rows(tqdm(rows, unit="doc", delay=2, disable=output is None), output)
+        done = rows(shards.run(job, cut(read_rows(input), lambda _: 1, ROWS_PER_SHARD), work))
+        write_rows(tqdm(done, unit="doc", delay=2, disable=output is None or None), output)
+    print(summary, file=sys.stderr)

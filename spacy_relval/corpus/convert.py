@@ -1,6 +1,5 @@
 """Annotations in any format to a gold DocBin, with an optional development split."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import RelvalError
@@ -18,12 +17,6 @@ def read_label_names(path: Path) -> dict[str, str]:
         name = value[0] if isinstance(value, list) and value else value
         names[label] = fields.as_string(name, f"the name of {label!r}", str(path)).strip()
     return names
-
-
-def check_outputs(source: Path, outputs: Sequence[Path]) -> None:
-    paths = [path.resolve() for path in (source, *outputs)]
-    if len(set(paths)) < len(paths):
-        raise RelvalError("The input and each output must be different files")
 
 
 def write_corpus(

@@ -48,6 +48,11 @@ def annotation_files(path: Path, format: Format) -> list[Path]:
     return files if format.standoff else [file for file in files if file not in empty] or files
 
 
+def read_places(path: Path, format: Format) -> list[Path]:
+    """Where no DocBin may be written: on a file that is read, or among DocBins that are."""
+    return [path] if ".spacy" in format.suffixes else annotation_files(path, format)
+
+
 def load(
     path: Path,
     format: Format,

@@ -1,6 +1,5 @@
 """Raw documents as sentences for a parser: unwrapped, and within a limit of length."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -8,11 +7,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..pipeline.sentences import Sentences
+from ..plain import Plain
 from .limits import has_endless_word
 
 Tokens = list[tuple[str, bool]]
 """Each token, and whether a space follows it."""
-_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]")
 
 
 def sentences(
@@ -21,8 +20,9 @@ def sentences(
     """Those within the limit. What it meets is added to `counts`."""
     for text in texts:
         counts["documents"] += 1
-        for paragraph in _PARAGRAPH_BREAK.split(text):
-            words = paragraph.split()
+        plain = Plain(text, nlp.lang or "xx")
+        for start, end in plain.blocks:
+            words = plain.text[start:end].split()
             counts["words"] += len(words)
             if has_endless_word(nlp, words):
                 counts["unreadable"] += 1

@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BadDocumentError, RelvalError
-from ..files import STDIN, display_name, open_text
+from ..files import STDIN, as_unicode, display_name, open_text
 from . import fields, gigaword
 from .formats import files_under, list_files, plain_suffix
 from .native import read_mentions, read_meta
 from .record import Mention
 
 _JSON_LINES = (".jsonl", ".ndjson")
-_PLAIN = (".txt", ".text", ".md", "")
+_PROSE = (".txt", ".text", ".md", ".markdown")
+_PLAIN = (*_PROSE, "")
 _SGML = (".sgml", ".sgm", "")
 _OBJECT = re.compile(r'\s*\{\s*("|\}|$)')
 _GIGAWORD_NAME = re.compile(r"[a-z]{3}(_[a-z]{3}_)?\d{6}(\.gz)?", re.IGNORECASE)
@@ -46,9 +47,9 @@ def read_texts(
     A path with nothing to read raises at once either way.
     """
     if path.is_dir():
-        files = {file: file.relative_to(path).as_posix() for file in _files_in(path)}
+        files = {file: as_unicode(file.relative_to(path).as_posix()) for file in _files_in(path)}
     elif path == STDIN or path.exists():
-        files = {path: "stdin" if path == STDIN else path.name}
+        files = {path: "stdin" if path == STDIN else as_unicode(path.name)}
     else:
         raise RelvalError(f"{path}: no such file or folder")
     return _read_all(files, on_error)
@@ -101,7 +102,7 @@ def _read_file(path: Path, id: str, other_types: Counter[str]) -> Found:
         first, lines = _peek(_lines(path))
         if not first:
             _tell(f"{name} holds no text")
-            if suffix == ".txt":
+            if suffix in _PROSE:
                 yield Text(id, "".join(lines), name)
         elif suffix == ".json" or (suffix in _JSON_LINES and re.match(r"\s*\[\s*(\{|$)", first)):
             for number, (where, row) in enumerate(fields.parse_rows("".join(lines), name), 1):
@@ -111,7 +112,7 @@ def _read_file(path: Path, id: str, other_types: Counter[str]) -> Found:
         elif suffix in _JSON_LINES or (_is_row(first) if suffix else _OBJECT.match(first)):
             yield from _rows(lines, name, id)
         elif suffix not in _PLAIN or _GIGAWORD_NAME.fullmatch(path.name):
-            expected = "a .txt file, JSONL with 'text' in each line, or Gigaword SGML"
+            expected = "a .txt or .md file, JSONL with 'text' in each line, or Gigaword SGML"
             yield fields.unexpected(name, expected, first.strip())
         else:
             yield Text(id, "".join(lines), name)
@@ -140,8 +141,9 @@ def _rows(lines: Iterable[str], name: str, id: str) -> Found:
 
 def _row(row: fields.Row, where: str, made_id: str) -> Text | RelvalError:
     try:
-        text = fields.string(row, "text", where)
-        mentions, absent = read_mentions(text, row, where)
+        mended, _ = fields.mended(row)
+        text = fields.string(mended, "text", where)
+        mentions, absent = read_mentions(text, mended, where)
         meta = read_meta(row, where)
     except RelvalError as error:
         named = "" if row.get("id") is None else f"document {fields.show(row['id'])}: "
@@ -182,10 +184,10 @@ def _files_in(folder: Path) -> list[Path]:
     wanted = news | {
         file
         for file in files
-        if plain_suffix(file) in (".txt", *_JSON_LINES) and roots.isdisjoint(file.parents)
+        if plain_suffix(file) in (*_PROSE, *_JSON_LINES) and roots.isdisjoint(file.parents)
     }
     if not wanted:
-        raise RelvalError(f"{folder}: this folder has no .txt, .jsonl or Gigaword file")
+        raise RelvalError(f"{folder}: this folder has no .txt, .md, .jsonl or Gigaword file")
     if others := [file for file in files if file not in wanted]:
         _tell(f"Passed over in {folder}: {list_files(others, folder)}")
     return sorted(wanted)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import RelvalError, check_number
-from .claims import PROPOSER, sigmoid
+from .claims import ENTAILMENT, PROPOSER, sigmoid
 
 PRIOR_STRENGTH = 2.0
 """How firmly a fit on few examples is held to the plain mean of its signals."""
 F1_TIE = 0.003
 """F1 scores this close are a tie, which the more precise threshold wins."""
+VETO = 0.05
+"""A triplet that the validator alone finds less likely than this gains nothing by its proposer."""
 _THRESHOLDS = np.arange(0.3, 0.905, 0.01)
 _SMOOTHING = 0.05
 
@@ -25,8 +27,20 @@ class Calibration:
     outcomes: list[tuple[float, bool]] = field(default_factory=list)
     """Validity and truth of the development triplets that a threshold decides on, best first."""
     n_gold: int = 0
+    precision: float | None = None
+    """The one that the user chose the threshold by."""
 
     def validity(self, signals: Mapping[str, float]) -> float:
+        """The proposer can raise it above the validator's own only by weights that were fitted
+        to a trained validator. A zero-shot one is there for what the proposer never learned."""
+        mixed, own = self._mixed(signals), {k: v for k, v in signals.items() if k != PROPOSER}
+        if not own or PROPOSER not in signals:
+            return mixed
+        alone = self._mixed(own)
+        is_fitted = "+".join(sorted(signals)) in self.weights and ENTAILMENT not in own
+        return mixed if is_fitted and alone >= VETO else min(mixed, alone)
+
+    def _mixed(self, signals: Mapping[str, float]) -> float:
         names = sorted(signals)
         *weights, bias = self.weights.get("+".join(names)) or _plain_mean(len(names))
         return sigmoid(sum(w * signals[n] for w, n in zip(weights, names, strict=True)) + bias)
@@ -55,8 +69,9 @@ class Calibration:
             f1 = np.where(precise, f1, 0)
         self.threshold = round(float(_THRESHOLDS[f1 >= f1.max() - F1_TIE].max()), 2)
 
-    def threshold_for(self, precision: float) -> float:
-        """The lowest threshold whose development precision, less one standard error, is enough."""
+    def threshold_for(self, precision: float, least: float = 0.0) -> float:
+        """The lowest threshold from `least` on whose development precision, less one standard
+        error, is enough."""
         check_number("precision", precision, 0, 1)
         if not self.outcomes:
             raise RelvalError(
@@ -66,6 +81,8 @@ class Calibration:
         fewest = math.ceil(round(1 / (1 - precision), 6)) if precision < 1 else math.inf
         found, best, right = None, 0.0, 0
         for n, (validity, correct) in enumerate(self.outcomes, 1):
+            if validity < least:
+                break
             right += correct
             if n < fewest or (n < len(self.outcomes) and self.outcomes[n][0] == validity):
                 continue

@@ -52,6 +52,7 @@ def nearby_pairs(
     for i, first in enumerate(mentions):
         for j in range(i + 1, len(mentions)):
             second = mentions[j]
-            if numbers[j] - numbers[i] > sentence_window or second.start - first.end > max_distance:
+            is_near = numbers[j] - numbers[i] <= sentence_window
+            if not (is_near and sentences.is_within(first, second, max_distance)):
                 break
             yield first, second

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from spacy.tokens import Doc, Span
 
 from ..triplets import PairKey, Triplet, TripletKey, offsets, pair_key
-from ..votes import PROPOSAL, VERDICT, Vote, read_votes
+from ..votes import PROPOSAL, Vote, read_votes
 from .sentences import Sentences
 
-PROPOSER = "proposer"
+PROPOSER, ENTAILMENT = "proposer", "entailment"
 WRONG_TYPES = "the label doesn't join mentions of these types"
 SAME_MENTION = "head and tail are the same mention"
 TOO_FAR = "head and tail are too far apart to read together"
@@ -67,20 +67,18 @@ def gather_claims(
     doc: Doc, validator: str, runners_up: bool, own: Iterable[Triplet] = ()
 ) -> list[Claim]:
     """One claim for each distinct triplet on the Doc, among its votes, and in `own`."""
-    votes = read_votes(doc)
-    validators = {validator} | {vote.source for vote in votes if vote.stage == VERDICT}
     by_pair: dict[PairKey, list[Vote]] = {}
-    for vote in votes:
+    for vote in read_votes(doc):
         if vote.stage == PROPOSAL:
             by_pair.setdefault(vote.pair, []).append(vote)
 
-    proposed = {t.key: t for t in doc._.triplets if t.source not in validators}
+    proposed = {t.key: t for t in doc._.triplets if t.source != validator}
     claims: dict[TripletKey, Claim] = {}
     for pair_votes in by_pair.values():
         for claim in _voted(pair_votes):
             if runners_up or claim.triplet.key in proposed:
                 claims[claim.triplet.key] = claim
-    for triplet in (*proposed.values(), *own):
+    for triplet in (*proposed.values(), *(replace(each, source=validator) for each in own)):
         claims.setdefault(triplet.key, Claim(triplet))
     if not claims:
         return []
@@ -88,7 +86,8 @@ def gather_claims(
     spans = [span for claim in claims.values() for span in claim.mentions]
     sentences = Sentences(doc, spans)
     for claim in claims.values():
-        claim.triplet = replace(claim.triplet, evidence=sentences.around(*claim.mentions))
+        evidence = sentences.around(*claim.mentions, lead_in=True)
+        claim.triplet = replace(claim.triplet, evidence=evidence)
         claim.proposed = claim.triplet.key in proposed
         if claim.pair[0] == claim.pair[1]:
             claim.reason = SAME_MENTION

@@ -18,6 +18,7 @@ from .candidates import Pair
 from .component import RelationPipe
 from .dollars import protect_config
 from .few_shot import Examples, both_ways
+from .owners import is_being_loaded
 from .results import set_proposals
 from .scorer import gold_runs, score_weights, spacy_scores
 from .settings import ClassifierSettings
@@ -27,10 +28,12 @@ RUNNER_UP = 0.02
 
 
 class RelationClassifier(RelationPipe[ClassifierSettings]):
-    def __init__(self, vocab: Vocab, name: str, settings: ClassifierSettings) -> None:
+    def __init__(
+        self, vocab: Vocab, name: str, settings: ClassifierSettings, is_loaded: bool = False
+    ) -> None:
         if settings.few_shot:
             settings = replace(settings, reading="ordered_pair", markers="plain")
-        super().__init__(vocab, name, settings)
+        super().__init__(vocab, name, settings, is_loaded)
         self._examples: Examples | None = None
 
     def initialize(
@@ -182,7 +185,7 @@ def make_classifier(
     encoder: str,
     schema: Any,
     mentions: Any,
-    type_map: dict[str, str],
+    type_map: Any,
     threshold: float | None,
     sentence_window: int,
     max_distance: int,
@@ -194,10 +197,12 @@ def make_classifier(
     exclusive: str,
     freeze_embeddings: bool,
     frozen_layers: int,
-    max_learn_rate: float,
+    max_learn_rate: float | None,
     mixed_precision: bool,
     few_shot: bool,
 ) -> RelationClassifier:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
     protect_config(nlp, schema)
-    return RelationClassifier(nlp.vocab, name, ClassifierSettings(**settings))
+    return RelationClassifier(
+        nlp.vocab, name, ClassifierSettings(**settings), is_being_loaded(nlp, name)
+    )

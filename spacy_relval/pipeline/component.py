@@ -2,8 +2,10 @@
 
 import json
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -20,40 +22,45 @@ from ..gold import UNTYPED, gold_mentions, judged_pairs
 from ..models.entailment import EntailmentModel
 from ..models.passages import Hypothesis, Passage
 from ..models.reader import Architecture, Logits, PairReader, Targets
-from ..schema import Schema, SchemaSource, load_schema
+from ..names import match_label, match_type
+from ..schema import LabelSpec, Schema, SchemaSource, load_schema
 from ..triplets import offsets
 from .candidates import Pair, nearby_pairs, within_limit
-from .inventory import Inventory, infer_inventory
-from .mentions import check_types, find_mentions
+from .inventory import Inventory, infer_inventory, shown_types
+from .learn_rate import learn_rate
+from .mention_types import check_strangers, never_applies
+from .mentions import FinderTypes, find_mentions, finder_types
+from .owners import as_config, is_same_in_config, pipelines_of, write_config
 from .questions import to_passages
 from .saving import SavedAsFiles
 from .sentences import Sentences
 from .settings import Settings
 
 S = TypeVar("S", bound=Settings)
-_INHERITED = ("encoder", "reading", "markers", "pooling")
-"""The settings that a trained network is bound to."""
 
 
 class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
-    def __init__(self, vocab: Vocab, name: str, settings: S) -> None:
+    def __init__(self, vocab: Vocab, name: str, settings: S, is_loaded: bool = False) -> None:
+        """`is_loaded` says that the settings are from a saved pipeline's config."""
         # spaCy trains only a component with a Thinc model, but torch holds and updates the weights.
         TrainablePipe.__init__(self, vocab, noop(), name)
         self.settings = settings
-        self._from_config = _as_json(settings)
+        self._in_config, self._is_loaded = as_config(vars(settings)), is_loaded
         self.reader: PairReader | None = None
         self._inventory: Inventory | None = None
         self._schema: Schema | None = None
         self.updates = 0
-        self._types_fit: int | None = None
-        """Stands for the pipeline whose mention types have been checked."""
+        self._finder_types: dict[int, FinderTypes] = {}
+        """Under the id of each pipeline's vocab."""
         # A saved pipeline's config may name a schema file that stayed behind; it has its own copy.
-        if not isinstance(settings.schema, str | Path) or Path(settings.schema).exists():
+        is_file = isinstance(settings.schema, str | Path)
+        if not is_loaded and (not is_file or Path(settings.schema).exists()):
             self.given_schema()
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.schema.labels
+        """spaCy asks for them before it loads a component, so this reads no file."""
+        return self.schema.labels if self._inventory or self._schema else ()
 
     @property
     def schema(self) -> Schema:
@@ -65,10 +72,11 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return self._schema
 
     def set_schema(self, source: SchemaSource) -> None:
-        """Give an untrained component its schema without passing it through a config."""
+        """Give an untrained component its schema."""
         if self._inventory:
             raise RelvalError(f"{self.name} is trained, so its schema can't change")
         self._schema = load_schema(source)
+        self._change(schema=self._schema.to_json())
 
     @property
     def inventory(self) -> Inventory:
@@ -77,7 +85,8 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return self._inventory
 
     def configure(self, **changes: Any) -> None:
-        """Change settings of a trained or sourced component. They are saved with it."""
+        """Change settings of a trained or sourced component. The config of each pipeline that
+        holds it changes too."""
         for key, value in changes.items():
             if key not in self.settings.CONFIGURABLE:
                 allowed = ", ".join(self.settings.CONFIGURABLE)
@@ -87,11 +96,19 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
                     "A function can't be saved: register it and pass its block, "
                     "as in mentions={'@misc': 'my_mentions.v1'}"
                 )
-        settings = replace(self.settings, **changes)
-        self._check_type_map(settings.type_map)
-        self.settings, self._types_fit = settings, None
+        self._check_type_map(replace(self.settings, **changes).type_map)
+        self._change(**changes)
         if self.reader is not None:
             self._set_reader(self.reader)
+
+    def _change(self, **changes: Any) -> None:
+        """The one way in which settings change, so that the configs keep telling the truth."""
+        self.settings = replace(self.settings, **changes)
+        self._finder_types = {}
+        now = as_config(vars(self.settings))
+        new = {key: value for key, value in now.items() if self._in_config.get(key, ...) != value}
+        if new and write_config(self, new):
+            self._in_config |= new
 
     def backend(self) -> PairReader | EntailmentModel:
         """What reads the text."""
@@ -99,15 +116,21 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self.reader is not None:
-            self.reader.step(sgd, self.settings.max_learn_rate)
+            self.reader.step(sgd, learn_rate(sgd, self.settings.max_learn_rate, self.name))
 
     def known_types(self) -> Sequence[str]:
         return self._inventory.types if self._inventory else sorted(self.schema.types)
 
     def type_of(self, mention: Span) -> str | None:
         """A mention's type in this component's names, or None if it doesn't know the type."""
-        name = self.settings.type_map.get(mention.label_, mention.label_) or UNTYPED
-        return name if name in self.known_types() else None
+        return self.own_type(mention.label_)
+
+    def own_type(self, name: str) -> str | None:
+        return match_type(self.mapped_type(name) or UNTYPED, self.known_types())
+
+    def mapped_type(self, name: str) -> str:
+        type_map = self.settings.type_map
+        return type_map.get(match_label(name, type_map) or name, name)
 
     def mentions(self, doc: Doc, gold: Doc | None = None) -> list[Span]:
         """The Doc's mentions in text order, or else those of `gold`, which has the same tokens."""
@@ -115,18 +138,54 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             return [
                 Span(doc, m.start, m.end, m.label, kb_id=m.kb_id) for m in self.gold_mentions(gold)
             ]
-        settings, known = self.settings, self.known_types()
-        mentions = find_mentions(doc, settings.mentions)
-        if len(mentions) > 1 and self._types_fit != id(doc.vocab) and self.needs_types():
-            if not any(map(self.type_of, mentions)):
-                check_types(self, [m.label_ for m in mentions], known, settings.type_map)
-            self._types_fit = id(doc.vocab)
+        mentions = find_mentions(doc, self.settings.mentions)
+        if len(mentions) > 1 and self.known_types():
+            self._check_found_types(doc, {mention.label_ for mention in mentions})
         return mentions
 
-    def needs_types(self) -> bool:
+    def check_types(self, types: Collection[str]) -> None:
+        """Raise if a finder of just these types leaves a label of no use."""
+        if useless := self._useless_labels(types):
+            raise never_applies(self.name, map(str, useless), types)
+
+    def takes_type(self, name: str) -> bool:
+        """Whether a mention of this type can be in a triplet."""
         if self._inventory:
-            return bool(self._inventory.types)
-        return all(spec.head_types or spec.tail_types for spec in self.schema) and bool(self.labels)
+            return not self._inventory.types or self.own_type(name) is not None
+        own = self.open_type(name)
+        return any(spec.accepts(own, None) or spec.accepts(None, own) for spec in self.schema)
+
+    def open_type(self, name: str) -> str | None:
+        """For a schema that no corpus has shaped, in which an untyped mention fits anywhere."""
+        return None if (mapped := self.mapped_type(name)) in ("", UNTYPED) else mapped
+
+    def _useless_labels(self, types: Collection[str]) -> list[LabelSpec]:
+        """Of a schema, each label that fits no two of these types, since each was asked for. A
+        trained component may well be used for some of its labels only."""
+        if self._inventory is None:
+            own = set(map(self.open_type, types))
+            pairs = list(product(own, own))
+            return [spec for spec in self.schema if not any(spec.accepts(*p) for p in pairs)]
+        known = product(set(filter(None, map(self.own_type, types))), repeat=2)
+        fits = not self._inventory.types or any(self._inventory.allowed(*p).any() for p in known)
+        return [] if fits else list(self.schema)
+
+    def _check_found_types(self, doc: Doc, found: set[str]) -> None:
+        if not self._useless_labels(found):
+            return None
+        with suppress(KeyError, RelvalError):  # before an error stands, the finder is asked anew
+            return self._check_against(found, self._finder_types[id(doc.vocab)])
+        owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
+        offers = (finder_types(nlp, self.settings.mentions) for nlp in owners)
+        self._finder_types[id(doc.vocab)] = offered = next(offers, FinderTypes())
+        return self._check_against(found, offered)
+
+    def _check_against(self, found: set[str], offered: FinderTypes) -> None:
+        if offered.is_complete and found <= offered.names:
+            self.check_types(offered.names)
+        if not any(map(self.takes_type, found)):
+            expected = offered.names if any(map(self.takes_type, offered.names)) else ()
+            check_strangers(self.name, found, self.known_types(), expected)
 
     def gold_mentions(self, doc: Doc) -> list[Span]:
         source = self.settings.mentions
@@ -177,7 +236,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
     def _check_type_map(self, type_map: Mapping[str, str]) -> None:
         known = self.known_types()
         for target in type_map.values():
-            if known and target not in known:
+            if known and match_type(target, known) is None:
                 raise RelvalError(
                     f"type_map names {target!r}, but {self.name} knows only: {', '.join(known)}"
                 )
@@ -198,9 +257,8 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         corpus = [(doc, self.gold_mentions(doc)) for doc in docs]
         inventory = infer_inventory(corpus, self.given_schema() or Schema(), settings.exclusive)
         if start is not None:
-            labels = {triplet.label for doc in docs for triplet in doc._.triplets}
-            inventory = start.inventory.extended(inventory, labels)
-            self.settings = replace(settings, **{k: getattr(start.settings, k) for k in _INHERITED})
+            inventory = start.inventory.extended(inventory, list(shown_types(corpus)))
+            self._change(**{key: getattr(start.settings, key) for key in settings.BOUND})
         self._inventory = inventory
         self._check_type_map(settings.type_map)
         self._count_unreachable(corpus)
@@ -296,9 +354,10 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return Logits(logits.labels[rows], [logits.hypotheses[i] for i in rows], logits.read[rows])
 
     def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        settings = {k: v for k, v in vars(self.settings).items() if not callable(v)}
         state = {
-            "settings": _as_json(self.settings),
-            "from_config": self._from_config,
+            "settings": settings,
+            "from_config": self._in_config,
             "updates": self.updates,
             "inventory": self._inventory.to_json() if self._inventory else None,
         }
@@ -308,25 +367,35 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return state, files
 
     def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
-        # Saved settings win, except over an override such as spacy.load(config=...) gives.
-        defaults = self.settings.defaults()
-        overridden = {
-            key
-            for key in self.settings.CONFIGURABLE
-            if callable(getattr(self.settings, key))
-            or self._from_config[key] not in (defaults[key], state["from_config"].get(key))
-        }
-        saved = {key: value for key, value in state["settings"].items() if key not in overridden}
-        self.settings = replace(self.settings, **saved)
+        saved, given = state["settings"], self._overrides(state["from_config"])
+        bound = (*self.settings.BOUND, *("schema", "exclusive") * bool(state["inventory"]))
+        for key in bound:
+            if "model.safetensors" in files and key in given and given[key] != saved.get(key):
+                raise RelvalError(
+                    f"The config gives {self.name} the {key} {given[key]!r}, but its weights "
+                    f"were saved with {saved.get(key)!r}"
+                )
+        self._change(**(saved | given))
         self.updates = state["updates"]
-        self.reader = self._inventory = None
-        if "schema.json" in files:
+        self.reader = self._inventory = self._schema = None
+        if "schema.json" in files and "schema" not in given:
             self._schema = load_schema(json.loads(files["schema.json"]))
+        self.given_schema()
         if state["inventory"]:
             self._inventory = Inventory(self.schema, **state["inventory"])
             self._set_reader(PairReader.from_files(files))
+        self._check_type_map(self.settings.type_map)
 
-
-def _as_json(settings: Settings) -> dict[str, Any]:
-    """Less the schema, which has its own file, and a function, which the config restores."""
-    return {k: v for k, v in vars(settings).items() if k != "schema" and not callable(v)}
+    def _overrides(self, saved_config: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings in which this config differs from the one that the files were saved with.
+        The others are taken from the files, since formats 1 and 2 kept `configure`'s only there.
+        A default that `add_pipe` filled in is no override."""
+        defaults = self.settings.defaults()
+        before = as_config({**defaults, "schema": self.settings.schema, **saved_config})
+        return {
+            key: value
+            for key, value in vars(self.settings).items()
+            if callable(value)
+            or not is_same_in_config(self._in_config[key], before[key])
+            and (self._is_loaded or value != defaults[key])
+        }

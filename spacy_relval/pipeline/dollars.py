@@ -1,7 +1,6 @@
 """Keeping a template such as "{head} paid ${tail}" from breaking a pipeline's config."""
 
 import json
-import re
 from typing import Any
 
 from spacy.language import Language
@@ -10,9 +9,15 @@ from spacy.language import Language
 class _Respelling(dict[str, Any]):
     def __setitem__(self, name: str, config: Any) -> None:
         if str(config.get("factory")).startswith("relation_") and "schema" in config:
-            text = json.dumps(config["schema"])
-            config["schema"] = json.loads(re.sub(r"\$(?=\{(head|tail)\})", "$ ", text))
+            config["schema"] = respelled(config["schema"])
         super().__setitem__(name, config)
+
+
+def respelled(schema: Any) -> Any:
+    """A schema with nothing in it that a config would take for a variable."""
+    if not isinstance(schema, list | tuple):
+        return schema
+    return json.loads(json.dumps(schema).replace("${", "$ {"))
 
 
 def protect_config(nlp: Language, schema: Any) -> None:

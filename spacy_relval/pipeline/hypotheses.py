@@ -4,6 +4,7 @@ from ..models.passages import Hypothesis
 from ..wording import fill, label_words
 from .candidates import Pair
 from .inventory import Inventory
+from .plain_spans import name_of
 from .settings import ValidatorSettings
 
 NO_RELATION = -1
@@ -25,4 +26,4 @@ def hypothesis(
         template = "{head} {tail} " + " ".join(words)
     else:
         template = (*inventory.schema[label].templates, f"{{head}} {' '.join(words)} {{tail}}")[0]
-    return Hypothesis(fill(template, head.text, tail.text), backward, true)
+    return Hypothesis(fill(template, name_of(head), name_of(tail)), backward, true)

@@ -1,7 +1,7 @@
 """The answers that a trained component can give about a pair, as inferred from its corpus."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,12 +10,16 @@ from spacy.tokens import Doc, Span
 
 from ..errors import RelvalError
 from ..gold import UNTYPED, judged_pairs
-from ..schema import Schema
+from ..names import match_label, match_type
+from ..schema import LabelSpec, Schema
 from ..triplets import PairKey, Triplet, offsets, pair_key
 from ..votes import Option
 
 EXCLUSIVE = ("auto", "pair", "direction", "none")
 Types = tuple[str, ...] | None
+Shown = tuple[str, tuple[str, str]]
+"""A gold triplet's label, and the types of its head and tail."""
+FEWEST_TO_WIDEN = 10
 
 
 @dataclass
@@ -42,9 +46,9 @@ class Inventory:
         return option * self.groups // self.size
 
     def option(self, triplet: Triplet) -> int:
-        backward = offsets(triplet.tail) < offsets(triplet.head)
-        backward = backward and not self.schema[triplet.label].symmetric
-        return self._numbers[triplet.label] + backward * len(self.labels)
+        spec = self.schema[triplet.label]
+        backward = offsets(triplet.tail) < offsets(triplet.head) and not spec.symmetric
+        return self._numbers[spec.label] + backward * len(self.labels)
 
     def describe(self, option: int) -> tuple[str, bool]:
         """The label, and whether it runs backward."""
@@ -53,13 +57,22 @@ class Inventory:
     def vote_options(self, option: int, probability: float, chosen: bool) -> list[Option]:
         label, backward = self.describe(option)
         directions = (False, True) if label in self.both_ways else (backward,)
-        return [Option(label, way, float(probability), chosen) for way in directions]
+        once = self.states_once(label)
+        return [Option(label, way, float(probability), chosen, once) for way in directions]
+
+    def states_once(self, label: str) -> bool:
+        """Whether one triplet of this label stands for both directions."""
+        spec = self.schema[label]
+        return bool(spec.symmetric) and spec.label not in self.both_ways
 
     def allowed(self, first: str | None, second: str | None) -> np.ndarray:
         """The options open to mentions of these types. Callers must not change the array."""
         if (first, second) not in self._allowed:
-            forward = [spec.accepts(first, second) for spec in self.schema]
-            backward = [spec.accepts(second, first) and not spec.symmetric for spec in self.schema]
+            forward = [spec.accepts(first, second, exact=True) for spec in self.schema]
+            backward = [
+                spec.accepts(second, first, exact=True) and not spec.symmetric
+                for spec in self.schema
+            ]
             self._allowed[first, second] = np.array(forward + backward)
         return self._allowed[first, second]
 
@@ -73,7 +86,7 @@ class Inventory:
         """The options that hold, for the pairs of a gold Doc that have any."""
         rows: dict[PairKey, np.ndarray] = defaultdict(lambda: np.zeros(self.size, dtype=bool))
         for triplet in doc._.triplets:
-            if triplet.label not in self._numbers:
+            if triplet.label not in self.schema:
                 raise RelvalError(
                     f"The label {triplet.label!r} was not in the data or schema that this "
                     f"component was initialised with ({', '.join(self.labels)})"
@@ -81,29 +94,37 @@ class Inventory:
             rows[pair_key(triplet.head, triplet.tail)][self.option(triplet)] = True
         return dict(rows)
 
-    def extended(self, new: "Inventory", in_new_corpus: Collection[str]) -> "Inventory":
-        """With the labels and types of a second corpus, which follow the old ones. Whatever either
-        allows is allowed. One that knew no mention types goes on without."""
+    def extended(self, new: "Inventory", shown: Sequence[Shown]) -> "Inventory":
+        """With the labels and types of a second corpus, which follow the old ones. An old label
+        gains only the types that `shown` has often enough to teach: the network has never scored
+        it for others. One that knew no mention types goes on without."""
 
-        def either(old: Types, given: Types) -> Types:
-            return tuple(sorted({*old, *given})) if old and given and self.types else None
+        def own(name: str) -> str:
+            return match_type(name, self.types) or name
 
-        specs = []
-        for label in dict.fromkeys([*self.labels, *new.labels]):
-            old, spec = self.schema[label], new.schema[label]
-            if label not in self.schema:
-                old = spec
-            elif label not in in_new_corpus:
-                spec = replace(old, templates=spec.templates)
-            specs.append(
-                replace(
-                    old,
-                    templates=spec.templates or old.templates,
-                    head_types=either(old.head_types, spec.head_types),
-                    tail_types=either(old.tail_types, spec.tail_types),
-                )
+        def widened(old: Types, label: str, side: int) -> Types:
+            seen = Counter(own(e[side]) for x, e in shown if self.schema[x].label == label)
+            least = min(FEWEST_TO_WIDEN, seen.total() / 2)
+            return old and tuple(sorted({*old, *(name for name in seen if seen[name] >= least)}))
+
+        specs = [
+            replace(
+                old,
+                templates=new.schema[old.label].templates or old.templates,
+                head_types=widened(old.head_types, old.label, 0),
+                tail_types=widened(old.tail_types, old.label, 1),
             )
-        types = list(dict.fromkeys([*self.types, *(new.types or [UNTYPED])])) if self.types else []
+            for old in self.schema
+        ]
+        for spec in new.schema:
+            if spec.label not in self.schema:
+                head, tail = (
+                    tuple(sorted(set(map(own, given)))) if given and self.types else None
+                    for given in (spec.head_types, spec.tail_types)
+                )
+                specs.append(replace(spec, head_types=head, tail_types=tail))
+        new_types = map(own, new.types or [UNTYPED])
+        types = list(dict.fromkeys([*self.types, *new_types])) if self.types else []
         exclusive = max(self.exclusive, new.exclusive, key=EXCLUSIVE.index)
         both_ways = [*self.both_ways, *(x for x in new.both_ways if x not in self.schema)]
         return Inventory(Schema(specs), types, exclusive, both_ways)
@@ -112,8 +133,15 @@ class Inventory:
         return {"types": self.types, "exclusive": self.exclusive, "both_ways": self.both_ways}
 
 
+def shown_types(corpus: Iterable[tuple[Doc, Sequence[Span]]]) -> Iterator[Shown]:
+    for doc, mentions in corpus:
+        type_of = {offsets(mention): mention.label_ or UNTYPED for mention in mentions}
+        for head, label, tail in {triplet.key for triplet in doc._.triplets}:
+            yield label, (type_of[head], type_of[tail])
+
+
 def infer_inventory(
-    corpus: Iterable[tuple[Doc, Sequence[Span]]], given: Schema, exclusive: str
+    corpus: Sequence[tuple[Doc, Sequence[Span]]], given: Schema, exclusive: str
 ) -> Inventory:
     """Fill in from gold Docs and their mentions whatever `given` and `exclusive` leave open."""
     types: set[str] = set()
@@ -121,14 +149,14 @@ def infer_inventory(
     one_way: set[str] = set()
     per_pair: set[frozenset[tuple[str, bool]]] = set()
     both_judged = True
+    for label, (head_type, tail_type) in shown_types(corpus):
+        head_types[label].add(head_type)
+        tail_types[label].add(tail_type)
     for doc, mentions in corpus:
-        type_of = {offsets(mention): mention.label_ or UNTYPED for mention in mentions}
-        types.update(type_of.values())
+        types.update(mention.label_ or UNTYPED for mention in mentions)
         keys = {triplet.key for triplet in doc._.triplets}
         held = defaultdict(set)
         for head, label, tail in keys:
-            head_types[label].add(type_of[head])
-            tail_types[label].add(type_of[tail])
             held[min(head, tail), max(head, tail)].add((label, tail < head))
             if (tail, label, head) not in keys:
                 one_way.add(label)
@@ -142,8 +170,11 @@ def infer_inventory(
         return tuple(sorted(found)) if typed and found and UNTYPED not in found else None
 
     specs, both_ways = [], []
-    for label in dict.fromkeys([*given.labels, *sorted(head_types)]):
-        spec = given[label]
+    respelled = [match_label(label, head_types) or label for label in given.labels]
+    for label in dict.fromkeys([*respelled, *sorted(head_types)]):
+        spec = replace(given[label], label=label)
+        if typed:
+            spec = _in_corpus_types(spec, types, label in head_types)
         if label in head_types and label not in one_way and spec.symmetric is not False:
             both_ways.append(label)
         specs.append(
@@ -158,6 +189,27 @@ def infer_inventory(
     if exclusive == "auto":
         exclusive = _exclusive(per_pair, schema.symmetric, both_judged)
     return Inventory(schema, sorted(types) if typed else [], exclusive, both_ways)
+
+
+def _in_corpus_types(spec: LabelSpec, types: Collection[str], has_triplets: bool) -> LabelSpec:
+    """With its types spelled as the corpus has them."""
+
+    def respelled(wanted: Types) -> Types:
+        if wanted is None:
+            return None
+        found = [name for name in wanted if name in types]
+        others = [name for name in wanted if name not in types]
+        found += [name for name in sorted(types) if name not in found and match_type(name, others)]
+        if has_triplets and not found:
+            raise RelvalError(
+                f"The schema's {spec} can never apply: the training data has the mention types "
+                f"{', '.join(sorted(types))}"
+            )
+        return tuple(found) or wanted
+
+    return replace(
+        spec, head_types=respelled(spec.head_types), tail_types=respelled(spec.tail_types)
+    )
 
 
 def _exclusive(

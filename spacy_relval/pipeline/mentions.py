@@ -1,8 +1,7 @@
-"""Where mentions come from, and whether a component knows their types."""
+"""Where mentions come from."""
 
-import gc
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -13,6 +12,7 @@ from ..gold import unique_mentions
 
 MentionGetter = Callable[[Doc], Iterable[Span]]
 MentionSource = str | Mapping[str, Any] | MentionGetter
+_KNOWN_PACKAGES = {"spacy", "spacy_relval", "spacy_transformers", "spacy_curated_transformers"}
 
 
 def mention_getter(source: MentionSource) -> MentionGetter:
@@ -32,7 +32,17 @@ def mention_getter(source: MentionSource) -> MentionGetter:
 
 
 def find_mentions(doc: Doc, source: MentionSource) -> list[Span]:
-    return unique_mentions(mention_getter(source)(doc))
+    return unique_mentions(map(_trimmed, mention_getter(source)(doc)))
+
+
+def _trimmed(span: Span) -> Span:
+    """Less the line ends that a finder has taken in."""
+    start, end, doc = span.start, span.end, span.doc
+    while start < end and doc[start].is_space:
+        start += 1
+    while start < end and doc[end - 1].is_space:
+        end -= 1
+    return span if end - start == len(span) else Span(doc, start, end, span.label, kb_id=span.kb_id)
 
 
 def mention_finders(nlp: Language, source: MentionSource) -> list[Any]:
@@ -46,34 +56,30 @@ def mention_finders(nlp: Language, source: MentionSource) -> list[Any]:
     ]
 
 
+def is_custom(pipe: Any) -> bool:
+    return getattr(pipe, "__module__", type(pipe).__module__).split(".")[0] not in _KNOWN_PACKAGES
+
+
+def _may_find_anything(nlp: Language, source: MentionSource) -> bool:
+    """A user's function or component need not say what it assigns."""
+    return not isinstance(source, str) or any(is_custom(pipe) for _, pipe in nlp.pipeline)
+
+
 def may_find_mentions(nlp: Language, source: MentionSource) -> bool:
-    """A user's function or component need not say what it assigns, so it may."""
-    packages = {
-        getattr(pipe, "__module__", type(pipe).__module__).split(".")[0] for _, pipe in nlp.pipeline
-    }
-    custom = packages - {"spacy", "spacy_relval", "spacy_transformers"}
-    return bool(custom or mention_finders(nlp, source)) or not isinstance(source, str)
+    return _may_find_anything(nlp, source) or bool(mention_finders(nlp, source))
 
 
-def check_types(
-    component: Any, found: Sequence[str], known: Collection[str], type_map: Mapping[str, str]
-) -> None:
-    """Raise for mentions of only unknown types, unless they are strays from a pipeline that also
-    finds known ones."""
-    # spaCy doesn't tell a sourced component which pipeline it has joined, so look for it.
-    owners = [
-        nlp
-        for nlp in gc.get_objects()
-        if issubclass(type(nlp), Language) and any(p is component for _, p in nlp.components)
-    ]
-    for nlp in owners:
-        finders = mention_finders(nlp, "ents") + mention_finders(nlp, "spans")
-        labels = {label for finder in finders for label in getattr(finder, "labels", ())}
-        if labels.issuperset(found) and labels.intersection([*known, *type_map]):
-            return
-    found, known = sorted(set(found)), sorted(known)
-    raise RelvalError(
-        f"{component.name} knows the mention types {', '.join(known)}, but got only "
-        f"{', '.join(label or '(no type)' for label in found)}. Map them to its own, with "
-        "configure(type_map={FOUND: KNOWN}) on the component or --type-map FOUND=KNOWN"
-    )
+class FinderTypes(NamedTuple):
+    names: frozenset[str] = frozenset()
+    is_complete: bool = False
+    """Whether the pipeline can give mentions of no other type."""
+
+
+def finder_types(nlp: Language, source: MentionSource) -> FinderTypes:
+    if source == "noun_chunks":
+        return FinderTypes(frozenset(["NP"]), True)
+    is_function = not isinstance(source, str)
+    finders = mention_finders(nlp, source) + mention_finders(nlp, "ents") * is_function
+    labels = [getattr(finder, "labels", ()) for finder in finders]
+    is_complete = bool(labels) and all(labels) and not _may_find_anything(nlp, source)
+    return FinderTypes(frozenset(name for each in labels for name in each), is_complete)

@@ -9,6 +9,7 @@ from spacy.tokens import Span
 
 from ..models.passages import Hypothesis, Marked, Passage, Query
 from .candidates import Pair
+from .plain_spans import PlainSpan
 
 
 def to_passages(
@@ -29,13 +30,12 @@ def to_passages(
     for i, pair in enumerate(pairs):
         by_context[id(pair.context.doc), pair.context.start, pair.context.end].append(i)
 
-    def marked(span: Span, name: str | None, context: Span) -> Marked:
-        origin = context.start_char
-        return Marked(span.start_char - origin, span.end_char - origin, type_ids.get(name, 0))
+    def marked(span: Span, name: str | None, context: PlainSpan) -> Marked:
+        return Marked(*context.place_of(span), type_ids.get(name, 0))
 
     passages = []
     for (doc, start, end), members in by_context.items():
-        context = pairs[members[0]].context
+        context = PlainSpan(pairs[members[0]].context)
         low, high = (bisect_left(by_doc[doc], i, key=lambda m: m[0].start) for i in (start, end))
         passage = Passage(context.text, [marked(*m, context) for m in by_doc[doc][low:high]], [])
         for i in members:

@@ -1,7 +1,8 @@
 """A component as a few named files, on disk or in one message."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,9 +10,23 @@ import srsly
 
 from ..errors import RelvalError, check_format
 
-FORMAT = 2
-"""Format 1 lacks ONNX graphs, few-shot examples and some settings, and is read as it is."""
+FORMAT = 3
+"""Earlier formats only lack files and keys, and are read as they are."""
 MANIFEST = "component.json"
+
+
+@contextmanager
+def reading_saved(where: str) -> Iterator[None]:
+    """Each library has errors of its own for a damaged file, and tokenizers a bare Exception."""
+    try:
+        yield
+    except (RelvalError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split()[:40]) or type(error).__name__
+        raise RelvalError(
+            f"{where} can't be loaded; a file may be cut off or changed ({cause})"
+        ) from error
 
 
 class SavedAsFiles:
@@ -28,7 +43,9 @@ class SavedAsFiles:
         return srsly.msgpack_dumps(self._files())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(srsly.msgpack_loads(bytes_data), "The saved component")
+        where = "The saved component"
+        with reading_saved(where):
+            return self._restore(srsly.msgpack_loads(bytes_data), where)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         files = self._files()
@@ -38,7 +55,8 @@ class SavedAsFiles:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         files = {file.name: file.read_bytes() for file in Path(path).iterdir() if file.is_file()}
-        return self._restore(files, str(path))
+        with reading_saved(str(path)):
+            return self._restore(files, str(path))
 
     def _files(self) -> dict[str, bytes]:
         state, files = self._save()

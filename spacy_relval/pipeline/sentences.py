@@ -1,28 +1,42 @@
-"""The stretches of text that the components read."""
+"""A Doc's sentences, the stretches that the components read, and `relation_sentencizer`."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any
 
-from spacy.pipeline import Sentencizer
+import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-_BY_PUNCTUATION = Sentencizer()
+from ..layout import LeadIn, lead_ins
+from ..sentences import sentence_starts
+
 _STRETCH = 256
 
 
+def language_of(doc: Doc) -> str:
+    return doc.lang_ or "en"
+
+
+def tokens_at(doc: Doc, offsets: Iterable[int]) -> list[int]:
+    """The first token from each offset on, in order and once each."""
+    return np.unique(np.searchsorted(doc.to_array("IDX"), list(offsets))).tolist()
+
+
 class Sentences:
-    """A Doc's sentences, split at punctuation if it has none, and never inside a mention."""
+    """A Doc's own sentences if it has any, or else the splitter's. None starts inside a mention."""
 
     def __init__(self, doc: Doc, mentions: Iterable[Span] = ()) -> None:
-        if doc.has_annotation("SENT_START"):
-            starts = (doc.to_array("SENT_START") == 1).tolist()
-        else:
-            starts = _BY_PUNCTUATION.predict([doc])[0]
-        inside = {i for mention in mentions for i in range(mention.start + 1, mention.end)}
         self.doc = doc
-        self.starts = [0] + [i for i, start in enumerate(starts) if start and i and i not in inside]
+        if doc.has_annotation("SENT_START"):
+            starts = np.flatnonzero(doc.to_array("SENT_START") == 1).tolist()
+        else:
+            starts = tokens_at(doc, sentence_starts(doc.text, language_of(doc)))
+        inside = {i for mention in mentions for i in range(mention.start + 1, mention.end)}
+        self.starts = [0] + [i for i in starts if 0 < i < len(doc) and i not in inside]
 
     def __iter__(self) -> Iterator[Span]:
         return (self.doc[start:end] for start, end in pairwise([*self.starts, len(self.doc)]))
@@ -33,18 +47,66 @@ class Sentences:
     def apart(self, one: Span, other: Span) -> int:
         return abs(self.number(one.start) - self.number(other.start))
 
-    def around(self, one: Span, other: Span) -> Span:
-        """The sentences from one mention's to the other's; of an endless one, a stretch."""
-        first = self.number(min(one.start, other.start))
-        after = self.number(max(one.end, other.end) - 1) + 1
-        start = self.starts[first]
+    def is_within(self, first: Span, second: Span, tokens: int) -> bool:
+        """Whether at most so many tokens lie between them, line ends and markup aside."""
+        if second.start - first.end <= tokens:
+            return True
+        return self._counted[second.start] - self._counted[first.end] <= tokens
+
+    def around(self, one: Span, other: Span, lead_in: bool = False) -> Span:
+        """The sentences from one mention's to the other's; of an endless one, a stretch. With
+        `lead_in`, from the line that introduces their list or table, which may deny it all."""
+        low, high = min(one.start, other.start), max(one.end, other.end)
+        after = self.number(high - 1) + 1
+        start = self.starts[self.number(low)]
         end = self.starts[after] if after < len(self.starts) else len(self.doc)
+        if lead_in:
+            start = self._lead_in(start)
         if end - start > 2 * _STRETCH:  # in whole stretches, so that neighbouring pairs share one
-            low, high = min(one.start, other.start), max(one.end, other.end)
             start = max(start, (low - _STRETCH // 2) // _STRETCH * _STRETCH)
             end = min(end, math.ceil((high + _STRETCH // 2) / _STRETCH) * _STRETCH)
-        while start < min(one.start, other.start) and self.doc[start].is_space:
+        while start < low and self.doc[start].is_space:
             start += 1
-        while end > max(one.end, other.end) and self.doc[end - 1].is_space:
+        while end > high and self.doc[end - 1].is_space:
             end -= 1
         return self.doc[start:end]
+
+    def _lead_in(self, start: int) -> int:
+        i = bisect_right(self._lead_ins, self._offsets[start], key=lambda each: each.start) - 1
+        if i < 0 or self._offsets[start] >= self._lead_ins[i].end:
+            return start
+        return self.starts[self.number(bisect_right(self._offsets, self._lead_ins[i].place) - 1)]
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return self.doc.to_array("IDX").tolist()
+
+    @cached_property
+    def _lead_ins(self) -> list[LeadIn]:
+        return list(lead_ins(self.doc.text, language_of(self.doc)))
+
+    @cached_property
+    def _counted(self) -> list[int]:
+        return [0, *accumulate(bool(token.text.strip().strip("*_`")) for token in self.doc)]
+
+
+def set_sentence_starts(doc: Doc, starts: Iterable[int], others: int = -1) -> None:
+    """`others` is -1 where they start none, and 0 where a parser is to say."""
+    flags: Any = np.full(len(doc), others, np.int64)
+    flags[[i for i in starts if i < len(doc)]] = 1
+    if len(doc):
+        doc.from_array(["SENT_START"], flags.astype(np.uint64))
+
+
+class RelationSentencizer:
+    """Gives a Doc that has no sentences those of the splitter."""
+
+    def __call__(self, doc: Doc) -> Doc:
+        if not doc.has_annotation("SENT_START"):
+            set_sentence_starts(doc, Sentences(doc, doc.ents).starts)
+        return doc
+
+
+@Language.factory("relation_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
+def make_sentencizer(nlp: Language, name: str) -> RelationSentencizer:
+    return RelationSentencizer()

@@ -1,6 +1,5 @@
 """The components' settings: defaults and checks. docs/components.md says what each does."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
@@ -30,14 +29,16 @@ class Settings:
     exclusive: str = "auto"
     freeze_embeddings: bool = True
     frozen_layers: int = 0
-    max_learn_rate: float = 3e-4
+    max_learn_rate: float | None = None
     mixed_precision: bool = True
 
     CONFIGURABLE: ClassVar[tuple[str, ...]] = (
         *("threshold", "mentions", "type_map", "sentence_window", "max_distance", "window"),
-        *("max_pairs", "mixed_precision"),
+        *("max_pairs", "mixed_precision", "max_learn_rate"),
     )
     """What can change after training."""
+    BOUND: ClassVar[tuple[str, ...]] = ("encoder", "reading", "markers", "pooling")
+    """What the weights depend on."""
 
     def __post_init__(self) -> None:
         check_choice("reading", self.reading, ("sentence", "pair", "ordered_pair"))
@@ -51,10 +52,15 @@ class Settings:
         check_number("max_pairs", self.max_pairs, 1, whole=True)
         check_number("window", self.window, 16, whole=True)
         check_number("frozen_layers", self.frozen_layers, 0, whole=True)
-        check_number("max_learn_rate", self.max_learn_rate, 0, 1)
+        if self.max_learn_rate is not None:
+            check_number("max_learn_rate", self.max_learn_rate, 0, 1)
         mention_getter(self.mentions)
-        if not isinstance(self.type_map, Mapping):
-            raise RelvalError(f"type_map must map type names to type names: {self.type_map!r}")
+        try:  # a config holds it as a list of pairs where a name would be no valid key
+            object.__setattr__(self, "type_map", dict(self.type_map))
+        except (TypeError, ValueError):
+            raise RelvalError(
+                f"type_map must map type names to type names: {self.type_map!r}"
+            ) from None
         if self.pooling == "cls" and self.reading == "sentence":
             raise RelvalError(
                 "pooling 'cls' gives one answer a pass: set reading to 'pair' or 'ordered_pair'"
@@ -85,6 +91,7 @@ class ValidatorSettings(Settings):
     wrong_spans: float = 0.7
 
     CONFIGURABLE = (*Settings.CONFIGURABLE, "decision", "propose", "read_below")
+    BOUND = (*Settings.BOUND, "entailment_model", "hypotheses", "wording")
 
     def __post_init__(self) -> None:
         check_choice("reading", self.reading, ("pair", "ordered_pair"))

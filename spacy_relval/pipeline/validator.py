@@ -1,5 +1,6 @@
 """`relation_validator`: checks whether the text states the triplets on a Doc."""
 
+import json
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,13 +17,15 @@ from ..errors import RelvalError, check_number
 from ..metrics import Gold, score_triplets
 from ..models.entailment import EntailmentModel
 from ..models.reader import Architecture, PairReader
+from ..schema import Schema
 from ..triplets import Triplet
 from ..votes import PROPOSAL, read_votes
 from .calibration import Calibration
 from .claims import PROPOSER, Claim, gather_claims
 from .component import RelationPipe
-from .decision import as_votes, decide
+from .decision import decide
 from .dollars import protect_config
+from .owners import is_being_loaded
 from .results import set_verdicts
 from .scorer import gold_runs, score_weights, spacy_scores
 from .settings import ValidatorSettings
@@ -31,12 +34,30 @@ from .zero_shot_judge import ZeroShotJudge
 
 
 class RelationValidator(RelationPipe[ValidatorSettings]):
-    def __init__(self, vocab: Vocab, name: str, settings: ValidatorSettings) -> None:
-        super().__init__(vocab, name, settings)
+    def __init__(
+        self, vocab: Vocab, name: str, settings: ValidatorSettings, is_loaded: bool = False
+    ) -> None:
+        super().__init__(vocab, name, settings, is_loaded)
         self.calibration = Calibration()
         self.pair_counts: Counter[str] = Counter()
         """How many pairs it was "offered" so far, and how many it "read"."""
         self._judge: TrainedJudge | ZeroShotJudge | None = None
+
+    @classmethod
+    def zero_shot(
+        cls, schema: Schema, beside: Sequence["RelationValidator"] = (), **settings: Any
+    ) -> "RelationValidator":
+        """One outside any pipeline, which reads with the model of a zero-shot one `beside` it."""
+        validator = cls(
+            Vocab(), "relation_validator", ValidatorSettings(schema=schema.to_json(), **settings)
+        )
+        for other in beside:
+            validator.share_model(other)
+        return validator
+
+    @property
+    def is_zero_shot(self) -> bool:
+        return isinstance(self.judge, ZeroShotJudge)
 
     @property
     def judge(self) -> TrainedJudge | ZeroShotJudge:
@@ -56,8 +77,13 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         if precision is not None:
             if "threshold" in changes:
                 raise RelvalError("Give a precision or a threshold, not both")
-            changes["threshold"] = self.calibration.threshold_for(precision)
+            changes["threshold"] = self.threshold_for(precision)
         super().configure(**changes)
+        if "threshold" in changes:
+            self.calibration.precision = precision
+
+    def threshold_for(self, precision: float) -> float:
+        return self.calibration.threshold_for(precision, self.settings.min_threshold)
 
     def initialize(
         self,
@@ -71,10 +97,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         pipeline, whose component `start_name` it goes on from."""
         docs = self._gold_docs(get_examples)
         if self.reader or self.given_schema() is None or any(doc._.triplets for doc in docs):
-            start = self._saved_twin(start_from, start_name)
-            self._initialize(docs, start)
-            if isinstance(start, RelationValidator):
-                self.settings = replace(self.settings, wording=start.settings.wording)
+            self._initialize(docs, self._saved_twin(start_from, start_name))
             self._judge, self.calibration = TrainedJudge(self), Calibration()
 
     def _new_reader(self, shape: Architecture) -> PairReader:
@@ -118,13 +141,17 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         unread = [c for each in claims for c in each if not c.reason and self._must_read(c)]
         self.pair_counts["read"] += len({(id(c.context.doc), c.pair) for c in unread})
         self.judge.weigh(unread)
-        return [decide(each, self.calibration, threshold, self.schema.symmetric) for each in claims]
+        return [decide(each, self.calibration, threshold, self.schema) for each in claims]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Triplet]]) -> None:
-        once = self.schema.symmetric - set(self._inventory.both_ways if self._inventory else ())
         for doc, verdicts in zip(docs, scores, strict=True):
-            by_key = {verdict.key: verdict for verdict in verdicts}
-            set_verdicts(doc, self.name, by_key, as_votes(verdicts, self.name), once)
+            once = set(filter(self._states_once, {verdict.label for verdict in verdicts}))
+            set_verdicts(doc, self.name, verdicts, once)
+
+    def _states_once(self, label: str) -> bool:
+        if self._inventory:
+            return self._inventory.states_once(label)
+        return bool(self.schema[label].symmetric)
 
     def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs, gold))
@@ -169,14 +196,14 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             (verdict.validity or 0.0, reference.states(verdict))
             for each, reference in zip(claims, golds, strict=True)
             for verdict in reference.scorable(
-                verdict for verdict in decide(each, calibration, 0.0, symmetric) if verdict.valid
+                verdict for verdict in decide(each, calibration, 0.0, self.schema) if verdict.valid
             )
         ]
         before = score_triplets((g, doc._.triplets) for g, doc in zip(golds, docs, strict=True))
         calibration.fit_threshold(outcomes, before["micro"]["gold"], before["micro"]["p"])
         calibration.threshold = max(calibration.threshold, self.settings.min_threshold)
         self.calibration = calibration
-        self.settings = replace(self.settings, threshold=None)
+        self._change(threshold=None)
 
     def balance(self, docs: Iterable[Doc]) -> None:
         """Zero-shot only: even out the labels' templates on unlabelled Docs, which hold mentions
@@ -217,6 +244,8 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         return claims
 
     def _must_read(self, claim: Claim) -> bool:
+        if PROPOSER not in claim.signals:
+            return True
         if self.settings.decision == "pick" and claim.unanimous:
             return False
         return self.settings.read_below == 1 or claim.certainty < self.settings.read_below
@@ -237,12 +266,15 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
     def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
         super()._load(state, files)
         self.calibration = Calibration(**state["calibration"])
+        if self.settings.threshold != state["settings"]["threshold"]:
+            self.calibration.precision = None
         self._judge = None
         if self.reader is not None:
             self._judge = TrainedJudge(self)
         elif "model.safetensors" in files:
             self._judge = ZeroShotJudge(self, EntailmentModel.from_files(files))
-            self._judge.biases = state["biases"]
+            if self.schema.to_json() == json.loads(files["schema.json"]):
+                self._judge.biases = state["biases"]
 
 
 @Language.factory(
@@ -258,7 +290,7 @@ def make_validator(
     entailment_model: str,
     schema: Any,
     mentions: Any,
-    type_map: dict[str, str],
+    type_map: Any,
     threshold: float | None,
     decision: str,
     propose: bool,
@@ -279,9 +311,11 @@ def make_validator(
     exclusive: str,
     freeze_embeddings: bool,
     frozen_layers: int,
-    max_learn_rate: float,
+    max_learn_rate: float | None,
     mixed_precision: bool,
 ) -> RelationValidator:
     settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
     protect_config(nlp, schema)
-    return RelationValidator(nlp.vocab, name, ValidatorSettings(**settings))
+    return RelationValidator(
+        nlp.vocab, name, ValidatorSettings(**settings), is_being_loaded(nlp, name)
+    )

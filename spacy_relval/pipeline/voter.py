@@ -1,7 +1,7 @@
 """`relation_voter`: decides by a vote among classifiers, or among validators."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +10,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import RelvalError, check_choice
-from ..triplets import Triplet, TripletKey
-from ..votes import PROPOSAL, VERDICT, Vote, votes_by_pair
-from .results import set_verdicts
+from ..metrics import statement
+from ..triplets import PairKey, Triplet, TripletKey
+from ..votes import PROPOSAL, VERDICT, Option, Vote, read_votes
+from .results import set_verdicts, with_verdict
 from .scorer import gold_runs, score_weights, spacy_scores
 from .sentences import Sentences
 
@@ -30,22 +31,42 @@ class RelationVoter:
         check_choice("method", self.method, ("majority", "average"))
 
     def __call__(self, doc: Doc) -> Doc:
-        by_pair, triplets = votes_by_pair(doc, STAGES[self.over]), doc._.triplets
-        if triplets and not by_pair and self.over == "validators":
+        votes = [
+            v for v in read_votes(doc) if v.stage == STAGES[self.over] and v.source != self.name
+        ]
+        triplets = [t for t in doc._.triplets if t.source != self.name]
+        if triplets and not votes and self.over == "validators":
             raise RelvalError(f"{self.name} must come after the validators that it counts")
-        verdicts: dict[TripletKey, Triplet] = {
-            t.key: replace(t, validity=0.0, valid=False, reason=f"none of the {self.over} gave it")
-            for t in triplets
-        }
+        symmetric = _symmetric([doc])
         sentences = Sentences(doc, [m for t in triplets for m in (t.head, t.tail)])
         count = _majority if self.method == "majority" else _average
-        for votes in by_pair.values():
-            shares, winners = count(votes)
-            evidence = sentences.around(votes[0].head, votes[0].tail) if shares else None
+        counted: dict[TripletKey, Triplet] = {}
+        for ballot in self._ballots(votes, symmetric):
+            shares, winners = count(ballot)
+            evidence = sentences.around(ballot[0].head, ballot[0].tail) if shares else None
             for t, share in shares.items():
-                verdicts[t.key] = replace(t, validity=share, valid=t in winners, evidence=evidence)
-        set_verdicts(doc, self.name, verdicts)
+                counted[t.key] = replace(t, validity=share, valid=t in winners, evidence=evidence)
+        verdicts = {}
+        for t in triplets:
+            nobody = replace(
+                t, validity=0.0, valid=False, reason=f"none of the {self.over} gave it"
+            )
+            verdicts[t.key] = with_verdict(t, counted.get(statement(t, symmetric), nobody))
+        on_doc = {statement(t, symmetric) for t in triplets}
+        others = [verdict for key, verdict in counted.items() if key not in on_doc]
+        is_final = self.over == "validators"
+        set_verdicts(doc, self.name, [*verdicts.values(), *others], symmetric, is_final=is_final)
         return doc
+
+    def _ballots(self, votes: Sequence[Vote], symmetric: Collection[str]) -> Iterator[list[Vote]]:
+        """The votes on each pair. A validator that cast none has not passed its triplets."""
+        by_pair: dict[PairKey, dict[str, Vote]] = defaultdict(dict)
+        for vote in votes:
+            by_pair[vote.pair][vote.source] = _one_way(vote, symmetric)
+        validators = {vote.source for vote in votes if vote.stage == VERDICT}
+        for cast in by_pair.values():
+            silent = replace(next(iter(cast.values())), none=1.0, options=())
+            yield [*cast.values(), *[silent] * len(validators - cast.keys())]
 
     def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
         for doc in docs:
@@ -54,7 +75,21 @@ class RelationVoter:
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         self.run_with_gold(gold_runs(examples), ())
-        return spacy_scores("val", "validated_triplets", examples, ())
+        return spacy_scores("val", "validated_triplets", examples, _symmetric(gold_runs(examples)))
+
+
+def _symmetric(docs: Iterable[Doc]) -> set[str]:
+    votes = (vote for doc in docs for vote in read_votes(doc))
+    return {option.label for vote in votes for option in vote.options if option.symmetric}
+
+
+def _one_way(vote: Vote, symmetric: Collection[str]) -> Vote:
+    """With each symmetric label once, in text order."""
+    options: dict[tuple[str, bool], Option] = {}
+    for option in sorted(vote.options, key=lambda o: (not o.chosen, -o.probability)):
+        option = option._replace(reversed=option.reversed and option.label not in symmetric)
+        options.setdefault((option.label, option.reversed), option)
+    return replace(vote, options=tuple(sorted(options.values())))
 
 
 def _majority(votes: Sequence[Vote]) -> tuple[dict[Triplet, float], set[Triplet]]:

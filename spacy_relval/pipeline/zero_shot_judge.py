@@ -7,16 +7,15 @@ from statistics import fmean
 from spacy.tokens import Doc, Span
 
 from ..errors import RelvalError
-from ..gold import UNTYPED
 from ..metrics import Gold
 from ..models.entailment import EntailmentModel, Question
 from ..triplets import Triplet
-from .claims import TOO_FAR, WRONG_TYPES, Claim
+from .claims import ENTAILMENT, TOO_FAR, WRONG_TYPES, Claim
 from .component import RelationPipe
+from .plain_spans import PlainSpan, name_of
 from .sentences import Sentences
 from .settings import ValidatorSettings
 
-ENTAILMENT = "entailment"
 BIAS_SHARE = 0.5
 """A label's mean also rises with how often it is true, so only this much of it is taken off."""
 
@@ -67,7 +66,7 @@ class ZeroShotJudge:
             if self.pipe.settings.exclusive == "pair":
                 claim.rivals = claim.pair
             elif not claim.proposed:  # of its own two guesses at the direction, the better stands
-                claim.rivals = claim.pair, triplet.label
+                claim.rivals = claim.pair, spec.label
 
     def weigh(self, claims: Sequence[Claim]) -> None:
         """A triplet is as well supported as the best of its templates."""
@@ -78,7 +77,7 @@ class ZeroShotJudge:
         for claim, each in zip(claims, asked, strict=True):
             scores = [score for score in (next(answers) for _ in each) if score is not None]
             if scores:
-                claim.signals[ENTAILMENT] = max(scores) - self.biases.get(claim.triplet.label, 0.0)
+                claim.signals[ENTAILMENT] = max(scores) - self.biases.get(self._label(claim), 0.0)
             else:
                 claim.reason = TOO_FAR
 
@@ -89,7 +88,7 @@ class ZeroShotJudge:
         scores = defaultdict(list)
         for claim in claims:
             if claim.reason is None:
-                scores[claim.triplet.label].append(claim.signals[ENTAILMENT])
+                scores[self._label(claim)].append(claim.signals[ENTAILMENT])
         if len(scores) < 2:
             raise RelvalError("Balancing needs text with candidates for two labels or more")
         means = {label: fmean(values) for label, values in scores.items()}
@@ -97,16 +96,15 @@ class ZeroShotJudge:
         self.biases = {label: BIAS_SHARE * (mean - centre) for label, mean in means.items()}
 
     def _questions(self, claim: Claim) -> list[Question]:
-        triplet, context = claim.triplet, claim.context
+        triplet, context = claim.triplet, PlainSpan(claim.context)
         spec = self.pipe.schema[triplet.label]
         head, tail = claim.mentions if spec.symmetric else (triplet.head, triplet.tail)
-        start = min(head.start_char, tail.start_char) - context.start_char
-        end = max(head.end_char, tail.end_char) - context.start_char
-        premise = context.text
-        return [
-            Question(premise, start, end, text) for text in spec.sentences(head.text, tail.text)
-        ]
+        start, *_, end = sorted([*context.place_of(head), *context.place_of(tail)])
+        hypotheses = spec.sentences(name_of(head), name_of(tail))
+        return [Question(context.text, start, end, text) for text in hypotheses]
+
+    def _label(self, claim: Claim) -> str:
+        return self.pipe.schema[claim.triplet.label].label
 
     def _type(self, mention: Span) -> str | None:
-        name = self.pipe.settings.type_map.get(mention.label_, mention.label_)
-        return name if name and name != UNTYPED else None
+        return self.pipe.open_type(mention.label_)

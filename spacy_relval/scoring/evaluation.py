@@ -1,7 +1,7 @@
 """A pipeline's results on gold Docs, with gold mentions and from raw text."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from spacy.language import Language
@@ -65,7 +65,7 @@ class Run:
 class Evaluation:
     gold_mentions: Run
     end_to_end: Run | None
-    """None if the pipeline finds no mentions, or the data doesn't mark them all."""
+    """None if the pipeline finds no mentions, or the data doesn't mark them all in most Docs."""
     details: dict[str, Any]
 
     def to_json(self) -> dict[str, Any]:
@@ -77,21 +77,31 @@ class Evaluation:
         }
 
 
+def run_on_gold_mentions(nlp: Language, gold: Sequence[Doc]) -> Run:
+    pipes: list[Any] = pipes_of(nlp, RelationPipe)
+    symmetric = {label for pipe in pipes for label in pipe.schema.symmetric}
+    proposers = [pipe.name for pipe in pipes_of(nlp, RelationClassifier)]
+    docs = run_with_gold(relation_pipes(nlp), gold)
+    validates = len(relation_pipes(nlp)) > len(proposers)
+    return Run([Gold(doc, symmetric) for doc in gold], docs, proposers, validates, False)
+
+
+def mention_scores(gold: Sequence[Doc], docs: Sequence[Doc]) -> dict[str, Any]:
+    found = get_ner_prf([Example(*pair) for pair in zip(docs, gold, strict=True)])
+    return {key: found[f"ents_{key}"] for key in "prf"}
+
+
 def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> Evaluation:
     pipes: list[Any] = pipes_of(nlp, RelationPipe)
     if not pipes:
         raise RelvalError("This pipeline has no relation_classifier or relation_validator")
     if not any(doc._.triplets for doc in gold):
         raise RelvalError("The data has no gold triplets; save it with store_user_data=True")
-    symmetric = {label for pipe in pipes for label in pipe.schema.symmetric}
-    golds = [Gold(doc, symmetric) for doc in gold]
-    proposers = [pipe.name for pipe in pipes_of(nlp, RelationClassifier)]
-    validates = len(relation_pipes(nlp)) > len(proposers)
     validators = pipes_of(nlp, RelationValidator)
     for validator in validators:
         validator.pair_counts.clear()
 
-    given = Run(golds, run_with_gold(relation_pipes(nlp), gold), proposers, validates, False)
+    given = run_on_gold_mentions(nlp, gold)
     details: dict[str, Any] = {"documents": len(gold), "validator": None, "mentions": None}
     if validators:
         counts = validators[-1].pair_counts
@@ -101,9 +111,10 @@ def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> Evaluation:
             "pairs_read": counts["read"],
         }
     raw = None
-    if mention_finders(nlp, pipes[0].settings.mentions) and all(map(marks_all_mentions, gold)):
-        docs = list(nlp.pipe((doc.text for doc in gold), batch_size=64))
-        raw = Run(golds, docs, proposers, validates, True)
-        found = get_ner_prf([Example(*pair) for pair in zip(docs, gold, strict=True)])
-        details["mentions"] = {key: found[f"ents_{key}"] for key in "prf"}
+    whole = [i for i, doc in enumerate(gold) if marks_all_mentions(doc)]
+    if mention_finders(nlp, pipes[0].settings.mentions) and 2 * len(whole) > len(gold):
+        docs = list(nlp.pipe((gold[i].text for i in whole), batch_size=64))
+        raw = replace(given, golds=[given.golds[i] for i in whole], docs=docs, strict=True)
+        details["mentions"] = mention_scores([gold[i] for i in whole], docs)
+        details["end_to_end_documents"] = len(whole)
     return Evaluation(given, raw, details)

@@ -73,5 +73,5 @@ def _as_png(figure: Figure) -> bytes:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130)
+    figure.savefig(image, format="png", dpi=130, metadata={"Software": "spacy-relval"})
     return image.getvalue()

@@ -47,6 +47,8 @@ def notes(metrics: dict[str, Any], setting: str) -> Iterator[str]:
             f"The validator read {validator['pairs_read']:,} of {validator['pairs']:,} pairs; "
             f"its threshold is {validator['threshold']:.2f}."
         )
+    if setting == "end_to_end" and (n := metrics["documents"] - metrics["end_to_end_documents"]):
+        yield f"Left out {n:,} documents that don't mark all their mentions."
     if setting == "end_to_end" and metrics["mentions"]["f"] is not None:
         yield f"Mention F1: {percent(metrics['mentions']['f'])}."
 

@@ -8,7 +8,7 @@ import gzip
 import hashlib
 import json
 import re
-import shutil
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -19,10 +19,13 @@ from typing import Any, Protocol, TypeVar
 from tqdm import tqdm
 
 from ..files import replacing
+from ..scratch import sweep
 
 T = TypeVar("T")
 Work = Callable[[list[Any]], Any]
 """From a shard's items to its result. Both are JSON."""
+FORMAT = 2
+"""Of the results. One of another format is worked out again."""
 _NAME = re.compile(r"[0-9a-f]{32}\.(in|out)\.gz")
 
 
@@ -61,7 +64,7 @@ def cut(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[l
 
 def digest(*parts: Any) -> str:
     """Of JSON values, of files and folders by their content, and of this package's version."""
-    total = hashlib.sha256(version("spacy-relval").encode())
+    total = hashlib.sha256(f"{version('spacy-relval')} {FORMAT}".encode())
     for part in parts:
         if not isinstance(part, Path):
             total.update(json.dumps(part, sort_keys=True, default=str).encode())
@@ -97,8 +100,7 @@ class Shards:
         for file in self.folder.iterdir():
             if _NAME.fullmatch(file.name) and not (keep_used and file.name in self._used):
                 file.unlink()
-            elif file.name.startswith(".") and _NAME.match(file.name, 1):  # a killed run's
-                shutil.rmtree(file)
+        sweep(self.folder)
         if not any(self.folder.iterdir()):
             self.folder.rmdir()
 
@@ -127,10 +129,15 @@ class Shards:
             yield unpack(stem.with_suffix(".out.gz").read_bytes())
 
     def _is_done(self, stem: Path) -> bool:
+        """A crash of the machine can leave a result empty or cut off."""
         result = stem.with_suffix(".out.gz")
-        self.reused += result.exists() and result.name not in self._used
+        try:
+            is_done = bool(gzip.decompress(result.read_bytes()))
+        except (OSError, EOFError, zlib.error):
+            is_done = False
+        self.reused += is_done and result.name not in self._used
         self._used.add(result.name)
-        return result.exists()
+        return is_done
 
 
 def pack(value: Any) -> bytes:
@@ -142,5 +149,6 @@ def unpack(content: bytes) -> Any:
 
 
 def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)  # the output may be private
     with replacing(path) as new:
         new.write_bytes(content)

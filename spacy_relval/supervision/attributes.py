@@ -98,18 +98,19 @@ def fits(wordnet: wn.WordNet, label: str, key: str, is_modifier: bool) -> bool |
         return None if label == MATERIAL else False
     if not files:
         return None
-    if files[0] in (wn.PERSON, wn.TIME):
-        return None if wn.ARTIFACT in files[:2] else False
+    if wordnet.is_mainly(key, (wn.PERSON, wn.TIME)):
+        return None if wn.ARTIFACT in wordnet.files(key, 2) else False
+    may_be_made = wn.ARTIFACT in wordnet.files(key, wn.SENSES)
     if label == MATERIAL:
         if key in _ABOUT or wordnet.is_under(key, _SOURCES):
             return False
-        if wn.ARTIFACT in files[: wn.SENSES if is_modifier else 1]:
+        if wordnet.is_mainly(key, [wn.ARTIFACT]) or (is_modifier and may_be_made):
             return True
-        if files[0] in (wn.PLANT, wn.SUBSTANCE):
+        if wordnet.is_mainly(key, (wn.PLANT, wn.SUBSTANCE)):
             return False
         return None if {wn.ARTIFACT, wn.SHAPE, wn.BODY, wn.OBJECT}.intersection(files) else False
     seen = _THINGS | {wn.SHAPE, wn.PHENOMENON if label == COLOR else wn.LOCATION}
-    if files[0] in seen or wn.ARTIFACT in files[: wn.SENSES] or key in _FIGURES:
+    if wordnet.is_mainly(key, seen) or may_be_made or key in _FIGURES:
         return True
     return False if seen.isdisjoint(files) else None
 

@@ -16,6 +16,10 @@ def read_report(corpus: Path) -> dict[str, Any] | None:
     if not (corpus / REPORT).is_file():
         return None
     report = read_json(corpus / REPORT)
+    if not isinstance(report, dict) or "settings" not in report:
+        raise RelvalError(
+            f"{corpus / REPORT} is not the report that `distant` writes: move it away"
+        )
     check_format(str(corpus / REPORT), report.get("format"), FORMAT)
     return report
 

@@ -40,7 +40,7 @@ class LabelJob:
     def mention_finder(self) -> Language:
         """A pipeline that finds in raw text the mentions that labelling does."""
         nlp, finder = load_parser(self.parser, parse=False)
-        nlp.add_pipe("sentencizer", first=True)
+        nlp.add_pipe("relation_sentencizer", "sentencizer", first=True)
         self.prepare(nlp, finder)
         return nlp
 

@@ -3,19 +3,20 @@
 import hashlib
 import json
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..scratch import scratch_folder, sweep
+
 
 @contextmanager
 def scratch_database(folder: Path) -> Iterator[sqlite3.Connection]:
-    folder.mkdir(parents=True, exist_ok=True)
+    sweep(folder)
     with (
-        tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch,
-        closing(sqlite3.connect(Path(scratch, "scratch.sqlite"))) as database,
+        scratch_folder(folder) as scratch,
+        closing(sqlite3.connect(scratch / "scratch.sqlite")) as database,
     ):
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
         yield database

@@ -14,7 +14,7 @@ def set_lexicon(finder: NounMentions, seeds: Seeds) -> None:
         *modifiers, noun = term.split()
         if words.keys().isdisjoint(modifiers) and " ".join(modifiers) not in words:
             return noun in words and not (wordnet and term in wordnet.senses)
-        return not (wordnet and term in wordnet.senses) or ARTIFACT in wordnet.files(noun)[:1]
+        return not (wordnet and term in wordnet.senses) or wordnet.is_mainly(noun, [ARTIFACT])
 
     known = {*(wordnet.senses if wordnet else ()), *(key for pair in seeds.parts for key in pair)}
     finder.set_lexicon(

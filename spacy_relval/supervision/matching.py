@@ -134,7 +134,7 @@ class Matcher:
         stated: bool | None = seeded or (None if cue == Cue.STRONG else False)
         if wordnet:
             has_parts, is_known = is_whole(wordnet, big), big in wordnet.senses
-            is_solid = not _WHOLES.isdisjoint(wordnet.files(small)[:2])
+            is_solid = not _WHOLES.isdisjoint(wordnet.files(small, 2))
             if seeded or wordnet.is_part(small, big, inherited=True):
                 stated = (has_parts and is_solid) or None
             if parts.last in seeds.part_nouns and not stated and (has_parts or not is_known):
@@ -158,8 +158,7 @@ def _has_listing_word(general: Span, specific: Span) -> bool:
 
 def is_whole(wordnet: wn.WordNet, key: str) -> bool:
     """Whether a noun names a thing that has parts to point at."""
-    files = wordnet.files(key)
-    return not _WHOLES.isdisjoint(files[:1]) or wn.ARTIFACT in files[:2]
+    return wordnet.is_mainly(key, _WHOLES) or wn.ARTIFACT in wordnet.files(key, 2)
 
 
 def near_pairs(spans: Sequence[tuple[int, int]], max_distance: int) -> Iterator[tuple[int, int]]:

@@ -11,10 +11,15 @@ SHARES = dict(zip(PARTS, (0.8, 0.1, 0.1), strict=True))
 
 
 def capped(
-    sentences: Iterable[Sentence], per_pair: int, per_label: int, counts: Mapping[str, Counter[str]]
+    sentences: Iterable[Sentence],
+    per_pair: int,
+    per_label: int,
+    counts: Mapping[str, Counter[str]],
+    taken: Mapping[str, int] | None = None,
 ) -> list[Sentence]:
     """0 is no cap. A label past the cap for its pair becomes unknown. One past the cap for its
-    label stays if another keeps the sentence, but keeps none itself."""
+    label stays if another keeps the sentence, but keeps none itself. `taken` counts towards that
+    cap already."""
     of_pair: Counter[tuple[str, str]] = Counter()
     kept = []
     for sentence in sentences:
@@ -27,7 +32,8 @@ def capped(
                 of_pair[key] += 1
                 counts["pair cap"][label.label] += 1
         totals = counts["label cap"]
-        if any(not per_label or totals[label.label] < per_label for label in labels):
+        used = (totals[label.label] + (taken or {}).get(label.label, 0) for label in labels)
+        if any(not per_label or count < per_label for count in used):
             totals.update(label.label for label in labels)
             sentence.labels = labels
             kept.append(sentence)

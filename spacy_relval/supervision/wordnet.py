@@ -58,10 +58,15 @@ class WordNet:
     def __reduce__(self) -> tuple[type, tuple]:
         return WordNet, (self.synsets, self._all_senses)
 
-    def files(self, key: str) -> list[int]:
-        """The broad class of each of a noun's senses: the ranked ones, then the others."""
-        ranked, unranked = self._all_senses.get(key, Senses())
-        return [self.synsets[sense].file for sense in (*ranked, *unranked)]
+    def files(self, key: str, commonest: int | None = None) -> set[int]:
+        """The broad classes of a noun's senses, or of those that may be among its commonest."""
+        senses = self._all_senses.get(key, Senses())
+        chosen = senses.commonest(commonest) if commonest else (*senses.ranked, *senses.unranked)
+        return {self.synsets[sense].file for sense in chosen}
+
+    def is_mainly(self, key: str, files: Iterable[int]) -> bool:
+        """Whether a noun's commonest sense, whichever that may be, is of one of these classes."""
+        return bool(firsts := self.files(key, 1)) and firsts.issubset(files)
 
     def is_hypernym(self, general: str, specific: str, inherited: bool) -> bool:
         noun = self.noun(specific)

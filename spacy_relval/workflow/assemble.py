@@ -8,28 +8,32 @@ import spacy
 from spacy.language import Language
 
 from ..corpus.docs import read_docbin
-from ..errors import RelvalError
-from ..files import replacing
 from ..pipeline.gold_run import calibrate, pipes_of
 from ..pipeline.validator import RelationValidator
 from ..supervision.folder import MENTIONS
-from .loading import load_pipeline
+from .loading import load_pipeline, save_pipeline
+from .train import PRESET
+from .wheels import UNCHOSEN_VERSION
+
+
+def assembled_parts(training: Path) -> list[Path]:
+    """From the folders mentions or ner (which may be empty), classifier and validator."""
+    finder = next(filter(Path.exists, (training / MENTIONS, training / "ner/model-best")), None)
+    parts = [training / part / "model-best" for part in ("classifier", "validator")]
+    return [finder, *parts] if finder else parts
 
 
 def assemble_pipeline(training: Path, name: str) -> Language:
-    """From the folders mentions or ner (which may be empty), classifier and validator."""
-    best = {part: training / part / "model-best" for part in ("ner", "classifier", "validator")}
-    has_finder = (training / MENTIONS).exists()
-    if has_finder or not best["ner"].exists():
-        del best["ner"]
-    sources = [load_pipeline(path) for path in best.values()]
-    if has_finder:
-        nlp = load_pipeline(training / MENTIONS)
+    parts = assembled_parts(training)
+    sources = list(map(load_pipeline, parts))
+    if parts[0].name == MENTIONS:
+        nlp = sources.pop(0)
     else:
         nlp = spacy.blank(sources[0].lang or "xx")
-        nlp.add_pipe("sentencizer")
+        nlp.add_pipe("relation_sentencizer", "sentencizer")
     for source in sources:
         nlp.add_pipe(source.pipe_names[0], source=source)
+    nlp.meta[PRESET] = sources[-1].meta.get(PRESET, "default")
     return named(nlp, name)
 
 
@@ -45,7 +49,7 @@ def named(nlp: Language, name: str) -> Language:
         meta.update(author="", email="", url="", license="", performance={})
     meta.update(
         name="relval_" + re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_"),
-        version="0.1.0",
+        version=UNCHOSEN_VERSION,
         description=f"Relation extraction trained on {name}",
         requirements=[own_requirement()],
     )
@@ -58,24 +62,17 @@ def own_requirement() -> str:
     return f"spacy-relval>={version('spacy-relval')}"
 
 
-def check_replaceable(output: Path) -> None:
-    taken = output.exists() and not (output.is_dir() and not any(output.iterdir()))
-    if taken and not (output / "config.cfg").exists():
-        raise RelvalError(f"{output} exists and is not a pipeline, so it won't be replaced")
+def calibrate_and_save(nlp: Language, dev: Path, output: Path, precision: float | None) -> None:
+    calibrate(nlp, read_docbin(dev, nlp.vocab), precision)
+    save_calibrated(nlp, dev, output)
 
 
-def calibrate_and_save(
-    nlp: Language, dev: Path, output: Path, precision: float | None, must_calibrate: bool = True
-) -> None:
-    check_replaceable(output)
-    if pipes_of(nlp, RelationValidator) or precision is not None or must_calibrate:
-        calibrate(nlp, read_docbin(dev, nlp.vocab), precision)
+def save_calibrated(nlp: Language, dev: Path, output: Path) -> None:
     for validator in pipes_of(nlp, RelationValidator):
         p, r = validator.calibration.development_scores(validator.threshold)
         print(
             f"{validator.name}: threshold {validator.threshold:.2f} gives precision {p:.3f} and "
             f"recall {r:.3f} on {dev}"
         )
-    with replacing(output) as new:
-        nlp.to_disk(new)
+    save_pipeline(nlp, output)
     print(f"Saved the pipeline to {output}")

@@ -7,9 +7,10 @@ from typing import Any
 from spacy.util import load_meta
 
 from ..corpus.docs import read_docbin
-from ..metrics import Gold, score_triplets
-from ..pipeline.gold_run import relation_pipes, run_with_gold
+from ..pipeline.gold_run import pipes_of
 from ..pipeline.history import HISTORY
+from ..pipeline.validator import RelationValidator
+from ..scoring.evaluation import run_on_gold_mentions
 from ..scoring.tables import as_text, percent, printable
 from .loading import load_pipeline
 from .train import BLANKS, WITHOUT_BLANKS
@@ -26,16 +27,15 @@ def compare_runs(training: Path, test: Path, before: Path | None) -> dict[str, A
     models = {name: path / "model-best" for name, path in runs.items()}
     models["validated"] = training / "pipeline"
     if before is not None:
-        earlier = {"classifier": before / "classifier/model-best", "validated": before / "pipeline"}
         models = {
-            f"{name}, {when} adaptation": path
-            for name in earlier
-            for when, path in (("before", earlier[name]), ("after", models[name]))
+            f"{name}, {when} adaptation": path / "pipeline"
+            for name in ("classifier", "validated")
+            for when, path in (("before", before), ("after", training))
         }
     return {
         "format": FORMAT,
         "test": {
-            name: _score(path, test)
+            name: _score(path, test, "validated" if "validated" in name else "predicted")
             for name, path in models.items()
             if (path / ("relation_validator" if "validated" in name else "")).exists()
         },
@@ -58,10 +58,9 @@ def relation_tables(results: dict[str, Any]) -> str:
     return "\n\n".join(tables)
 
 
-def _score(model: Path, test: Path) -> dict[str, Any]:
+def _score(model: Path, test: Path, stage: str) -> dict[str, Any]:
     nlp = load_pipeline(model)
-    gold, pipes = read_docbin(test, nlp.vocab), relation_pipes(nlp)
-    symmetric = pipes[0].schema.symmetric
-    extension = "validated_triplets" if len(pipes) > 1 else "triplets"
-    found = (doc._.get(extension) for doc in run_with_gold(pipes, gold))
-    return score_triplets(zip((Gold(doc, symmetric) for doc in gold), found, strict=True))
+    skipped = pipes_of(nlp, RelationValidator) if stage == "predicted" else []
+    with nlp.select_pipes(disable=[pipe.name for pipe in skipped]):
+        scores = run_on_gold_mentions(nlp, read_docbin(test, nlp.vocab)).scores()[stage]
+    return {key: scores[key] for key in ("micro", "macro", "per_label")}

@@ -1,6 +1,7 @@
 """Text and seeds to train, dev and test DocBins."""
 
-import json
+import random
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,7 +15,9 @@ from ..corpus.docs import write_docbins
 from ..corpus.split import PARTS
 from ..corpus.text import read_texts
 from ..errors import RelvalError, check_choice, check_number
-from ..files import replacing, write_text
+from ..files import replacing, write_json
+from ..outputs import PIPELINE, FileKind, Output
+from ..schema import Schema
 from ..sharding.shards import Shards, cut
 from ..supervision import folder
 from ..supervision.annotated import annotated_sentences
@@ -25,7 +28,10 @@ from ..supervision.selection import Splitter, capped, negatives
 from ..supervision.sentence import Sentence
 from ..supervision.tally import Tally
 from ..triplets import span_json
+from .sources import corpus_outputs, record_source
 from .validate import ROWS_PER_SHARD, ValidateJob
+
+_OWNERS = FileKind("a file that `distant` wrote", (".json",), r'\A\{\s*"train": \[', "")
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,30 @@ class DistantSettings:
         return self.labels == "matched"
 
 
+def distant_outputs(output: Path) -> list[Output]:
+    is_ours = folder.read_report(output) is not None or (output / folder.OWNERS).exists()
+    side = FileKind("a file that `distant` wrote", (".json",), "" if is_ours else "(?!)", "")
+    return [
+        *corpus_outputs(output),
+        Output(output / folder.MENTIONS, PIPELINE),
+        Output(output / folder.SCHEMA, side),
+        Output(output / folder.OWNERS, _OWNERS),
+    ]
+
+
+def with_schema(seeds: Seeds, schema: Schema) -> list[dict[str, Any]]:
+    """The seeds' labels, with what the schema says of them."""
+    return [
+        {**spec, **schema[spec["label"]].to_json(), "label": spec["label"]}
+        for spec in seeds.schema()
+    ]
+
+
 def label_corpus(
     source: Path,
     output: Path,
     seeds: Seeds,
+    schema: list[dict[str, Any]],
     parser: str,
     settings: DistantSettings,
     shards: Shards,
@@ -69,10 +95,11 @@ def label_corpus(
     texts = tqdm((text.text for text in read_texts(source)), unit="doc", disable=None)
     tally, finder, given = Tally(), job.mention_finder(), list[Sentence]()
     if annotated and not settings.takes_every_match:
-        labels = [spec["label"] for spec in seeds.schema()]
+        labels = [spec["label"] for spec in schema]
         given, tally.text["annotated"] = annotated_sentences(
             annotated, finder, labels, settings.max_distance
         )
+        given = _share_of(given, settings)
     with scratch_database(output) as database:
         ledger = Ledger(database, settings.seed)
         for result in shards.run(job, cut(texts, len, SHARD_CHARACTERS)):
@@ -82,7 +109,10 @@ def label_corpus(
         def drawn(kind: str) -> Iterator[Sentence]:
             return (_sentence(row, settings) for row in ledger.shuffled(kind))
 
-        labelled = capped(drawn("labelled"), settings.per_pair, settings.per_label, tally.labels)
+        taken = Counter(label.label for sentence in given for label in sentence.labels)
+        labelled = capped(
+            drawn("labelled"), settings.per_pair, settings.per_label, tally.labels, taken
+        )
         if check and labelled:
             labelled = _checked(labelled, check, shards, tally)
         if not labelled:
@@ -94,9 +124,21 @@ def label_corpus(
     splitter.add(given, only="train")
     tally.text["annotated used"] = sum(len(each.labels) for each in splitter.parts["train"])
     splitter.add(labelled + unlabelled)
-    _write(output, splitter, finder, seeds, settings, tally)
+    _write(output, splitter, finder, seeds, schema, settings, tally)
+    record_source(output, source)
     shards.remove(keep_used=True)
     return tally
+
+
+def _share_of(given: Sequence[Sentence], settings: DistantSettings) -> list[Sentence]:
+    """The annotated sentences fill up to half of each label's cap. Those without a label are
+    thinned out as much as the others."""
+    if not settings.per_label:
+        return list(given)
+    drawn = random.Random(settings.seed).sample(given, len(given))
+    labelled, others = [s for s in drawn if s.labels], [s for s in drawn if not s.labels]
+    kept = capped(labelled, 0, max(1, settings.per_label // 2), defaultdict(Counter))
+    return kept + others[: len(others) * len(kept) // max(1, len(labelled))]
 
 
 def _sentence(row: dict[str, Any], settings: DistantSettings) -> Sentence:
@@ -134,7 +176,9 @@ def _checked(
         return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
 
     results = shards.run(job, cut(map(row, sentences), lambda _: 1, ROWS_PER_SHARD))
-    rows = tqdm((r for rows in results for r in rows), "validating", len(sentences), disable=None)
+    rows = tqdm(
+        (r for done in results for r in done["rows"]), "validating", len(sentences), disable=None
+    )
     for sentence, checked in zip(sentences, rows, strict=True):
         verdicts = zip(sentence.labels, checked["triplets"], strict=True)
         sentence.labels = [label for label, verdict in verdicts if verdict["valid"]]
@@ -162,6 +206,7 @@ def _write(
     splitter: Splitter,
     finder: Language,
     seeds: Seeds,
+    schema: list[dict[str, Any]],
     settings: DistantSettings,
     tally: Tally,
 ) -> None:
@@ -184,8 +229,8 @@ def _write(
         finder.to_disk(new)
     report = {"format": folder.FORMAT, "settings": asdict(settings), "seeds": seeds.counts}
     for name, content in {
-        folder.SCHEMA: [spec for spec in seeds.schema() if tally.labels["train"][spec["label"]]],
+        folder.SCHEMA: [spec for spec in schema if tally.labels["train"][spec["label"]]],
         folder.OWNERS: {p: sorted(k for k, v in splitter.owners.items() if v == p) for p in PARTS},
         folder.REPORT: report | tally.to_json(),
     }.items():
-        write_text(output / name, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+        write_json(output / name, content)

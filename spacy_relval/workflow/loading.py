@@ -8,8 +8,10 @@ import spacy
 from spacy.language import Language
 
 from ..errors import RelvalError
+from ..files import replacing
 from ..pipeline.component import RelationPipe
 from ..pipeline.gold_run import pipes_of
+from ..pipeline.saving import reading_saved
 from ..pipeline.validator import RelationValidator
 
 
@@ -32,7 +34,23 @@ def load_pipeline(name: str | Path) -> Language:
         raise RelvalError(
             f"{name} is neither an installed spaCy pipeline nor a folder with one (a config.cfg)"
         )
-    return spacy.load(name)
+    with reading_saved(f"The pipeline {name}"):
+        nlp = spacy.load(name)
+    # What releases 0.1 and 0.2 put before their components splits at abbreviations.
+    if nlp.meta["name"].startswith("relval") and _opens_with_stock_sentencizer(nlp):
+        nlp.remove_pipe("sentencizer")
+        nlp.add_pipe("relation_sentencizer", "sentencizer", first=True)
+    return nlp
+
+
+def _opens_with_stock_sentencizer(nlp: Language) -> bool:
+    config = nlp.get_pipe_config("sentencizer") if nlp.pipe_names[:1] == ["sentencizer"] else {}
+    return config.get("factory") == "sentencizer" and not config.get("punct_chars")
+
+
+def save_pipeline(nlp: Language, output: Path) -> None:
+    with replacing(output) as new:
+        nlp.to_disk(new)
 
 
 def located(name: str | None) -> str | None:

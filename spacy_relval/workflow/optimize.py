@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.docs import read_docbin
 from ..errors import RelvalError
-from ..files import replacing
-from ..metrics import Gold
-from ..pipeline.classifier import RelationClassifier
+from ..outputs import PIPELINE, Output, guard
 from ..pipeline.component import RelationPipe
-from ..pipeline.gold_run import pipes_of, relation_pipes, run_with_gold
-from ..scoring.evaluation import Run
+from ..pipeline.gold_run import pipes_of
+from ..scoring.evaluation import run_on_gold_mentions
 from ..scoring.tables import as_text
 from ..triplets import TripletKey
-from .assemble import check_replaceable, own_requirement
-from .loading import load_pipeline
+from .assemble import own_requirement
+from .loading import load_pipeline, save_pipeline
 
 MAX_LOSS = 0.5
 """In points of F1."""
@@ -35,7 +33,7 @@ def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> I
     """Yield a report line by line."""
     if output.resolve() == Path(model).resolve():
         raise RelvalError("An optimised pipeline can't be trained further: name another folder")
-    check_replaceable(output)
+    guard([Output(output, PIPELINE)], [model, dev])
     nlp = load_pipeline(model)
     gold, pipes = read_docbin(dev, nlp.vocab), pipes_of(nlp, RelationPipe)
     if not pipes:
@@ -64,20 +62,15 @@ def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> I
         )
     nlp.meta["name"] = nlp.meta["name"].removesuffix("_int8") + "_int8"
     nlp.meta["requirements"] = _requirements(nlp.meta.get("requirements", []))
-    with replacing(output) as new:
-        nlp.to_disk(new)
+    save_pipeline(nlp, output)
     yield f"Saved the pipeline to {output}"
 
 
 def _measure(nlp: Language, gold: Sequence[Doc]) -> _Result:
-    pipes = relation_pipes(nlp)
-    relation: list[Any] = pipes_of(nlp, RelationPipe)
-    golds = [Gold(doc, {x for pipe in relation for x in pipe.schema.symmetric}) for doc in gold]
-    proposers = [pipe.name for pipe in pipes_of(nlp, RelationClassifier)]
     start = perf_counter()
-    docs = run_with_gold(pipes, gold)
+    run = run_on_gold_mentions(nlp, gold)
     seconds = perf_counter() - start
-    scores = Run(golds, docs, proposers, len(pipes) > len(proposers), False).scores()
+    scores, docs = run.scores(), run.docs
     stages = [stage for stage in ("predicted", "validated") if scores[stage]]
     extension = "validated_triplets" if "validated" in stages else "triplets"
     found = {(i, triplet.key) for i, doc in enumerate(docs) for triplet in doc._.get(extension)}

@@ -15,16 +15,21 @@ from spacy.tokens import Doc
 from ..corpus.docs import read_docbin, write_docbins
 from ..gold import judged_pairs
 from ..metrics import Gold, score_triplets
+from ..outputs import DOCBIN, FolderKind, Output
 from ..pipeline.gold_run import run_with_gold
 from ..pipeline.voter import RelationVoter
 from ..scoring.tables import as_text, percent
 from ..triplets import pair_key
-from ..votes import PROPOSAL, votes_by_pair
-from .train import train_component
+from ..votes import PROPOSAL, read_votes, votes_by_pair
+from .train import COMPONENT, train_component
 
 _SAMPLE = 8
 """`spacy train` scores a validator with no classifier before it, which costs a pass for each
 label. So it gets only this many development Docs, and the best epoch is chosen afterwards."""
+_CHECKPOINTS = FolderKind(
+    "a validator's checkpoints",
+    lambda folder: {p.parent.name for p in folder.glob("[0-9]*/meta.json")},
+)
 
 
 @spacy.registry.callbacks("spacy_relval.keep_checkpoints.v1")
@@ -52,6 +57,13 @@ class Experiment:
     """If not 0, only so many are trained on."""
     gpu_id: int = -1
 
+    def outputs(self) -> list[Output]:
+        folders = [(f"classifier-{seed}", COMPONENT) for seed in range(self.runs)]
+        folders += [(f"validator-{seed}", COMPONENT) for seed in range(self.validators)]
+        folders += [(f"validator-{seed}-epochs", _CHECKPOINTS) for seed in range(self.validators)]
+        files = [Output(self.output / name, DOCBIN) for name in ("train.spacy", "sample.spacy")]
+        return files + [Output(self.output / name, kind) for name, kind in folders]
+
     def run(self) -> dict[str, Any]:
         vocab = spacy.blank("en").vocab
         train, dev, test = (
@@ -74,7 +86,7 @@ class Experiment:
             dev_scores = [self._f1(dev, _after(_load([e]), proposed_dev, dev)) for e in epochs]
             best = epochs[dev_scores.index(max(dev_scores))]
             validated = _after(_load([best], f"validator-{seed}"), validated, test)
-            scores.append(self._f1(test, validated))
+            scores.append(self._f1(test, validated, f"validator-{seed}"))
             if seed == 0:
                 by_epoch = [self._f1(test, _after(_load([e]), proposed, test)) for e in epochs]
                 by_candidates = _by_candidates(test, validated)
@@ -132,9 +144,9 @@ class Experiment:
         return sorted(folder.iterdir(), key=lambda path: int(path.name))
 
     def _f1(self, gold: Sequence[Doc], docs: Sequence[Doc], source: str | None = None) -> float:
-        """Of the validated triplets, or else of one source's proposals."""
+        """Of the validated triplets, or else of those that one component chose."""
         found = [
-            [t for t in doc._.triplets if t.source == source]
+            [t for vote in read_votes(doc) if vote.source == source for t in vote.chosen]
             if source
             else doc._.validated_triplets
             for doc in docs

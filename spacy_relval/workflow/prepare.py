@@ -6,11 +6,13 @@ from pathlib import Path
 
 from ..corpus.docs import blank_pipeline, record_to_doc, write_docbins
 from ..corpus.formats import Format, choose_format, find_format, is_auto
-from ..corpus.load import annotation_files, describe_output, load
+from ..corpus.load import annotation_files, describe_output, load, read_places
 from ..corpus.record import Record
 from ..corpus.split import PARTS, part_named, split_off
 from ..errors import RelvalError
-from ..supervision.folder import REPORT
+from ..outputs import guard
+from ..supervision.folder import REPORT, read_report
+from .sources import check_source, corpus_outputs, record_source
 
 HELD_OUT = 0.1
 """The share of the training records that makes a part which the corpus lacks."""
@@ -70,11 +72,17 @@ def prepare_corpus(
     nlp = blank_pipeline(lang)
     known = KNOWN.get(corpus)
     parts: dict[str, list[Record]] = {part: [] for part in PARTS}
-    if known and (is_auto(format_name) or find_format(format_name).name == known.format):
-        yield from _read_known(known, assets / corpus, negative_labels, parts)
+    if known and not is_auto(format_name) and find_format(format_name).name != known.format:
+        known = None
+    path = assets / corpus if known else _find(corpus, assets)
+    format = find_format(known.format) if known else choose_format(format_name, path)
+    guard(corpus_outputs(output_dir), [] if known else read_places(path, format))
+    check_source(output_dir, path)
+    is_distant = read_report(output_dir) is not None
+    if known:
+        yield from _read_known(known, path, negative_labels, parts)
     else:
-        path = _find(corpus, assets)
-        yield from _read_own(path, choose_format(format_name, path), negative_labels, parts)
+        yield from _read_own(path, format, negative_labels, parts)
 
     if not any(record.relations for record in parts["train"]):
         raise RelvalError(f"{corpus}: the training part has no relations to learn from")
@@ -83,8 +91,10 @@ def prepare_corpus(
             parts["train"], parts[part] = split_off(parts["train"], HELD_OUT, seed)
             yield f"No {part} part is given: took {HELD_OUT:.0%} of train for it, with seed {seed}"
     outputs = {output_dir / f"{part}.spacy": records for part, records in parts.items()}
-    write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in outputs.items()})
-    (output_dir / REPORT).unlink(missing_ok=True)  # these are no longer distant labels
+    write_docbins({file: (record_to_doc(nlp, r) for r in rs) for file, rs in outputs.items()})
+    record_source(output_dir, path)
+    if is_distant:
+        (output_dir / REPORT).unlink()
     for path, records in outputs.items():
         yield describe_output(path, records)
         if not any(record.relations for record in records):

@@ -11,6 +11,7 @@ from ..corpus.text import read_texts
 from ..errors import RelvalError
 from ..files import replacing
 from ..models.statements import MARKERS_FILE
+from ..outputs import FolderKind, Output, guard
 from ..sharding.shards import Shards, cut
 from ..supervision.blanks import BlanksSettings, BlanksTrainer
 from ..supervision.labelling import SHARD_CHARACTERS
@@ -18,6 +19,11 @@ from ..supervision.ledger import scratch_database
 from ..supervision.statements import MAX_WORDS, MentionJob, Statements
 
 _STAMP = "inputs.sha256"
+_FILES = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
+_ENCODER = FolderKind(
+    "a pretrained encoder of ours",
+    lambda folder: {*_FILES, MARKERS_FILE, _STAMP} if (folder / MARKERS_FILE).exists() else None,
+)
 
 
 def pretrain_encoder(
@@ -30,10 +36,8 @@ def pretrain_encoder(
     checkpoint_every: int,
 ) -> Iterator[str]:
     """Yield a report line by line. Tagged text and the checkpoint are kept in OUTPUT.work."""
-    is_taken = output.exists() and not (output.is_dir() and not any(output.iterdir()))
-    if is_taken and not (output / MARKERS_FILE).exists():
-        raise RelvalError(f"{output} exists and is no pretrained encoder, so it won't be replaced")
     work = output.resolve().with_name(f"{output.resolve().name}.work")
+    guard([Output(output, _ENCODER), Output(work, None)], [source, encoder, parser])
     texts = tqdm(_first((t.text for t in read_texts(source)), words), unit="doc", disable=None)
     shards = Shards(work)
     results = shards.run(MentionJob(parser), cut(texts, len, SHARD_CHARACTERS))

@@ -1,7 +1,6 @@
 """`spacy train` for one component, with the schedule and settings that its corpus calls for."""
 
 import hashlib
-import math
 import shutil
 import sys
 from collections.abc import Sequence
@@ -9,30 +8,31 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_training
 from spacy.util import load_config, walk_dict
 from thinc.api import Config
 
-from ..corpus.docs import read_docbin
+from ..corpus.docs import blank_pipeline, read_docbin
 from ..errors import RelvalError
 from ..files import replacing
-from ..gold import gold_mentions, marks_all_mentions
-from ..models.pretrained import loading
-from ..pipeline.sentences import Sentences
+from ..gold import marks_all_mentions
+from ..outputs import FolderKind
 from ..sharding.shards import digest
 from ..supervision import folder
+from .fitting import encoder_key, fit_candidates, fit_learn_rate, fit_schedule
 from .loading import use_gpu
 
 COMPONENTS = ("classifier", "validator", "ner")
 BLANKS, WITHOUT_BLANKS = "blanks", "classifier-without-blanks"
-FEWEST_STEPS = 120
-ONE_PAIR_BATCH_WORDS = 600
-UNREACHED_SHARE = 0.05
-"""The sentence window widens, up to 2, while more of the gold triplets than this lie outside it."""
-_ENCODER = {"ner": "components.ner.model.tok2vec.tok2vec.name"}
+PRESET = "relval_preset"
+"""The key in a pipeline's `meta` of the preset that the user chose."""
+_STAMP = "inputs.sha256"
+COMPONENT = FolderKind(
+    "a component that `train` wrote",
+    lambda path: {"model-best", "model-last", _STAMP} if (path / _STAMP).exists() else None,
+)
 
 
 def find_config(configs: Path, preset: str, component: str) -> Path:
@@ -52,14 +52,13 @@ def fit_preset(preset: str, corpus: Path) -> str:
     return "thesis" if report["settings"]["labels"] == "matched" else "distant"
 
 
-def take_mention_finder(corpus: Path, output: Path) -> bool:
+def take_mention_finder(corpus: Path, output: Path) -> None:
     """A distantly labelled corpus brings the pipeline that found its mentions, in place of ner."""
     if folder.read_report(corpus) is None:
         shutil.rmtree(output / folder.MENTIONS, ignore_errors=True)
-        return False
-    with replacing(output / folder.MENTIONS) as new:
-        shutil.copytree(corpus / folder.MENTIONS, new)
-    return True
+    elif corpus.resolve() != output.resolve():
+        with replacing(output / folder.MENTIONS) as new:
+            shutil.copytree(corpus / folder.MENTIONS, new)
 
 
 def corpus_settings(corpus: Path, component: str) -> dict[str, Any]:
@@ -87,9 +86,12 @@ def train_component(
     gpu_id: int = -1,
     overrides: dict[str, Any] | None = None,
     start: tuple[Path, str] | None = None,
+    width: int | None = None,
+    preset: str = "default",
 ) -> None:
     """Train on `corpus`/train.spacy. `output` is replaced only when training has finished.
-    `start` is a saved pipeline and the name of its component to go on from."""
+    `start` is a saved pipeline and the name of its component to go on from, and `width` that
+    of its encoder. `preset` is recorded."""
     overrides = {
         "paths.train": str(corpus / "train.spacy"),
         "paths.dev": str(corpus / "dev.spacy"),
@@ -97,16 +99,19 @@ def train_component(
     }
     config = load_config(config_path, overrides=overrides)
     (name,) = config["nlp"]["pipeline"]
-    docs = read_docbin(Path(overrides["paths.train"]), spacy.blank(config["nlp"]["lang"]).vocab)
+    vocab = blank_pipeline(config["nlp"]["lang"]).vocab
+    docs = read_docbin(Path(overrides["paths.train"]), vocab)
+    read_docbin(Path(overrides["paths.dev"]), vocab)  # spaCy would find it broken only later
     if name == "ner" and not can_train_ner(docs):
         print("The corpus doesn't mark all mentions, so no ner is trained: you supply mentions.")
         with replacing(output) as new:
             new.mkdir()
         return
-    fitted = {} if name == "ner" else _fit_candidates(docs, name, config)
+    fitted = {} if name == "ner" else fit_candidates(docs, name, config)
     if encoder:
-        fitted[_ENCODER.get(name, f"components.{name}.encoder")] = encoder
-    fitted |= _fit_schedule(docs, load_config(config_path, fitted | overrides), max_steps)
+        fitted[encoder_key(name)] = encoder
+    config = load_config(config_path, fitted | overrides)
+    fitted |= fit_schedule(docs, config, max_steps) | fit_learn_rate(name, config, width)
     config = load_config(config_path, fitted | overrides)
     if start and name == "ner":
         config["components"][name] = {"source": str(start[0]), "component": start[1]}
@@ -116,20 +121,15 @@ def train_component(
             "start_name": start[1],
         }
 
-    stamp = output / "inputs.sha256"
+    stamp = output / _STAMP
     fingerprint = _fingerprint(config) + (digest(start[0] / start[1]) if start else "")
     if stamp.exists() and stamp.read_text() == fingerprint:
         print(f"{output} was trained on this data with these settings. Delete it to train again.")
         return
 
     use_gpu(gpu_id)
-    if (
-        name == "ner" and not start
-    ):  # spacy-transformers would report a failed download as a long traceback
-        source = config["components"]["ner"]["model"]["tok2vec"]["tok2vec"]["name"]
-        with loading(source) as transformers:
-            transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
     nlp = init_nlp(config, use_gpu=gpu_id)
+    nlp.meta[PRESET] = preset
     with replacing(output) as new:
         new.mkdir()
         run_training(nlp, new, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
@@ -147,43 +147,3 @@ def _fingerprint(config: Config) -> str:
                     if file.is_file():
                         total.update(file.read_bytes())
     return total.hexdigest()
-
-
-def _fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str, Any]:
-    settings, fitted = config["components"][name], dict[str, Any]()
-    apart = []
-    for doc in docs:
-        sentences = Sentences(doc, gold_mentions(doc))
-        apart += [sentences.apart(t.head, t.tail) for t in doc._.triplets]
-    window = settings.get("sentence_window", 0)
-    while window < 2 and sum(n > window for n in apart) > UNREACHED_SHARE * len(apart):
-        window += 1
-    fitted[f"components.{name}.sentence_window"] = window
-    # With two mentions a text, all marked at once would be a sight the model never had.
-    if all(len(gold_mentions(doc)) <= 2 for doc in docs):
-        if settings.get("reading") == "sentence":
-            fitted[f"components.{name}.reading"] = "pair"
-        if config["schedule"].get("fit_batches", True):
-            fitted["training.batcher.words"] = ONE_PAIR_BATCH_WORDS
-    return fitted
-
-
-def _fit_schedule(docs: Sequence[Doc], config: Config, max_steps: int) -> dict[str, Any]:
-    schedule = config["schedule"]
-    words = max(1, sum(map(len, docs)))
-    epochs = round(schedule["words"] / words)
-    epochs = min(max(epochs, schedule["fewest_epochs"]), schedule["most_epochs"])
-    batcher = spacy.registry.resolve({"batcher": config["training"]["batcher"]})["batcher"]
-    steps = max_steps or max(
-        schedule.get("fewest_steps", FEWEST_STEPS), epochs * sum(1 for _ in batcher(docs))
-    )
-    # spaCy evaluates only at multiples of eval_frequency, so the last step has to be one.
-    frequency = math.ceil(steps / schedule["evaluations"])
-    steps = frequency * math.ceil(steps / frequency)
-    keeps_history = "epoch_words" in config["training"]["logger"]
-    return {
-        **({"training.logger.epoch_words": words} if keeps_history else {}),
-        "training.max_steps": steps,
-        "training.eval_frequency": frequency,
-        "training.optimizer.learn_rate.warmup_steps": max(1, steps // 10),
-    }

@@ -1,8 +1,8 @@
 """Checking anyone's triplets: rows of native JSONL in, the same rows out with verdicts."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,24 @@ from spacy.util import minibatch
 from ..corpus import fields
 from ..corpus.docs import make_doc
 from ..corpus.limits import check_words
-from ..corpus.locate import closest_pair
 from ..corpus.native import mention_candidates, read_mentions
 from ..corpus.record import Mention
-from ..errors import RelvalError
+from ..errors import RelvalError, check_number
 from ..gold import UNTYPED
 from ..pipeline.gold_run import pipes_of
+from ..pipeline.results import REJECTED_BEFORE, lowered
 from ..pipeline.sentences import Sentences
 from ..pipeline.validator import RelationValidator
-from ..schema import SchemaSource
+from ..schema import Schema, SchemaSource, load_schema
 from ..sharding.shards import Work, digest
 from ..triplets import Triplet, span_json
 from .loading import is_pipeline, load_pipeline, model_identity, use_gpu
+from .places import MOST_PLACES, Places
+from .summary import OUTSIDE, Summary
 
-SENTENCES_APART = 2
-"""Occurrences of a head and a tail are tried together up to this many sentences apart."""
-NEAREST = 4
-"""For each occurrence of a head, this many of the tail on either side are tried."""
 ROWS_PER_SHARD = 64
 ROLES = ("head", "tail")
+TOO_MANY_PLACES = f"not stated in the {MOST_PLACES} likeliest places; the others were not read"
 Row = dict[str, Any]
 
 
@@ -52,7 +51,8 @@ def validate(
 
 @dataclass(frozen=True)
 class ValidateJob:
-    """A shard's items are rows with their places. Its result is the rows with their verdicts."""
+    """A shard's items are rows with their places. Its result has the `rows` with their verdicts,
+    and a `summary`."""
 
     schema: list[dict[str, Any]] | None
     model: str | None
@@ -66,123 +66,131 @@ class ValidateJob:
 
     def start(self) -> Work:
         use_gpu(self.gpu_id)
-        validator = RowValidator(self.schema, self.model, self.threshold)
-        if self.precision is not None:
-            if validator.saved is None or self.threshold is not None:
-                raise RelvalError("--precision needs a calibrated --model, and no --threshold")
-            validator.threshold = validator.saved.calibration.threshold_for(self.precision)
-        return lambda rows: list(validator.rows(rows))
+        return RowValidator(self.schema, self.model, self.threshold, self.precision).shard
 
 
 class RowValidator:
+    """A pipeline's validators must all agree. A schema beside them has its labels checked
+    zero-shot by its templates, and so are the labels that none of them was trained on."""
+
     def __init__(
         self,
         schema: SchemaSource | None,
         model: str | Path | Language | None,
         threshold: float | None = None,
+        precision: float | None = None,
     ) -> None:
-        """A trained validator checks the labels that it knows. With a schema beside it, the
-        others are checked zero-shot."""
-        self.threshold = threshold
-        self.saved: RelationValidator | None = None
-        self.nlp, config = spacy.blank("en"), {}
+        self.saved: list[RelationValidator] = []
+        self.nlp, config = spacy.blank("en"), dict[str, Any]()
         if isinstance(model, Language) or (model and is_pipeline(model)):
             self.nlp = model if isinstance(model, Language) else load_pipeline(model)
-            validators = pipes_of(self.nlp, RelationValidator)
-            if not validators:
+            self.saved = pipes_of(self.nlp, RelationValidator)
+            if not self.saved:
                 raise RelvalError(f"The pipeline {self.nlp.meta['name']} has no relation_validator")
-            self.saved = validators[-1]
         elif model:
             config = {"entailment_model": str(model)}
-        self.zero_shot: Any = None
-        if self.saved is None or schema is not None:
-            self.zero_shot = spacy.blank("en").add_pipe("relation_validator", config=config)
-            self.zero_shot.set_schema([] if schema is None else schema)
-            if self.saved is not None:
-                self.zero_shot.share_model(self.saved)
+        if threshold is not None:
+            check_number("threshold", threshold, 0, 1)
+        if precision is not None and (not self.saved or threshold is not None):
+            raise RelvalError("--precision needs a calibrated --model, and no --threshold")
+        self.thresholds = {
+            each: threshold if precision is None else each.threshold_for(precision)
+            for each in self.saved
+        }
+        self.schema = Schema() if schema is None else load_schema(schema)
+        self.own: Any = None
+        if not self.saved or schema is not None:
+            self.own = RelationValidator.zero_shot(self.schema, self.saved, **config)
+            # It stands in for a saved zero-shot one, whose bar it keeps to if that is higher.
+            bars = [self.thresholds[v] or v.threshold for v in self.saved if v.is_zero_shot]
+            self.thresholds[self.own] = max([0.5, *bars]) if threshold is None else threshold
+
+    def shard(self, rows: Iterable[tuple[str, Mapping[str, Any]]]) -> dict[str, Any]:
+        done, summary = list(self.rows(rows)), Summary()
+        worded = [each.schema for each in self.thresholds if each.is_zero_shot and each.labels]
+        for row in done:
+            summary.add_document(row["triplets"])
+            for label in (triplet["label"] for triplet in row["triplets"] if worded):
+                if not any(label in each.schema for each in self.thresholds):
+                    summary.counts[OUTSIDE][label] += 1
+        return {"rows": done, "summary": summary.to_json()}
 
     def rows(self, rows: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[Row]:
         """`rows` come with their place, for error messages."""
+        schemas = [validator.schema for validator in self.thresholds]
         for batch in minibatch(rows, ROWS_PER_SHARD):
-            located = [_Located(self.nlp, fields.as_object(row, at), at) for at, row in batch]
-            for validator in filter(None, (self.saved, self.zero_shot)):
+            located = [_Located(self.nlp, fields.as_object(r, at), at, schemas) for at, r in batch]
+            for validator, threshold in self.thresholds.items():
                 for each in located:
                     each.doc._.triplets = [
                         triplet
                         for readings in each.readings
                         for triplet in readings
-                        if self._validator_for(triplet.label) is validator
+                        if self._asks(validator, triplet.label)
                     ]
-                verdicts = validator.check([each.doc for each in located], self.threshold)
+                verdicts = validator.check([each.doc for each in located], threshold)
                 for each, found in zip(located, verdicts, strict=True):
-                    each.verdicts.update((verdict, verdict) for verdict in found)
+                    for verdict in found:
+                        each.verdicts.setdefault(verdict, []).append(verdict)
             yield from (each.result() for each in located)
 
-    def _validator_for(self, label: str) -> RelationValidator:
-        if self.saved and (self.zero_shot is None or label in self.saved.labels):
-            return self.saved
-        return self.zero_shot
+    def _asks(self, validator: RelationValidator, label: str) -> bool:
+        if self.own is None:
+            return True
+        if validator is self.own:
+            return not any(self._asks(each, label) for each in self.saved) or label in self.schema
+        return label not in self.schema if validator.is_zero_shot else label in validator.schema
 
 
 class _Located:
-    """A row whose triplets have been looked up in its text, each in all its possible places."""
+    """A row whose triplets have been looked up in its text, each in its likeliest places."""
 
-    def __init__(self, nlp: Language, row: Row, where: str) -> None:
+    def __init__(self, nlp: Language, row: Row, where: str, schemas: Sequence[Schema]) -> None:
         self.row = row
+        fields.required(row, "triplets", where)
+        self.given = fields.objects(row, "triplets", where)
+        row = _mended(row, "text", "mentions")
         text = fields.string(row, "text", where)
         check_words(nlp, text, f"{where}: the text")
-        fields.required(row, "triplets", where)
-        self.given = list(fields.objects(row, "triplets", where))
-        labels = [fields.string(t, "label", where) for t in self.given]
+        asked = [_mended(triplet, "label", *ROLES) for triplet in self.given]
+        labels = [fields.string(t, "label", where) for t in asked]
         if not all(label.strip() for label in labels):
             raise RelvalError(f"{where}: a triplet has an empty label")
         types = {(m.start, m.end): m.label for m in read_mentions(text, row, where)[0]}
         self.found = [
             [mention_candidates(text, fields.required(t, role, where), where) for role in ROLES]
-            for t in self.given
+            for t in asked
         ]
         mentions = {m for ends in self.found for end in ends for m in end}
         self.doc = make_doc(nlp, text, mentions)
         self.spans = {m: _span(self.doc, m, types) for m in mentions}
-        sentences = Sentences(self.doc, self.spans.values())
-        self.readings = [
-            [
-                Triplet(self.spans[head], label, self.spans[tail])
-                for head, tail in self._pairs(heads, tails, sentences)
-            ]
-            for label, (heads, tails) in zip(labels, self.found, strict=True)
-        ]
-        self.verdicts: dict[Triplet, Triplet] = {}
-
-    def _pairs(
-        self, heads: Sequence[Mention], tails: Sequence[Mention], sentences: Sentences
-    ) -> list[tuple[Mention, Mention]]:
-        """The occurrences that stand near each other, nearest first; or else the closest two."""
-        if not heads or not tails:
-            return []
-        near = [
-            (head, tail)
-            for head in heads
-            for place in [bisect_left(tails, head)]
-            for tail in tails[max(0, place - NEAREST) : place + NEAREST]
-            if (head.end <= tail.start or tail.end <= head.start)
-            and sentences.apart(self.spans[head], self.spans[tail]) <= SENTENCES_APART
-        ]
-        near.sort(key=lambda pair: abs(pair[0].start - pair[1].start))
-        return near or [closest_pair(heads, tails) or (heads[0], tails[0])]
+        places = Places(self.spans, Sentences(self.doc, self.spans.values()))
+        self.readings: list[list[Triplet]] = []
+        self.has_more: list[bool] = []
+        for label, ends in zip(labels, self.found, strict=True):
+            wording = [label, *(s for schema in schemas for s in schema[label].sentences("", ""))]
+            chosen = places.likeliest(every := places.of(*ends), wording)
+            self.readings.append([Triplet(self.spans[h], label, self.spans[t]) for h, t in chosen])
+            self.has_more.append(len(every) > len(chosen) == MOST_PLACES)
+        self.verdicts: dict[Triplet, list[Triplet]] = {}
 
     def result(self) -> Row:
         triplets = []
-        for given, ends, readings in zip(self.given, self.found, self.readings, strict=True):
+        for i, given in enumerate(self.given):
             kept = {key: value for key, value in given.items() if key != "reason"}
-            if readings:
-                verdicts = [self.verdicts[reading] for reading in readings]
-                best = max(verdicts, key=lambda t: (t.valid, t.validity or 0.0)).to_json()
-                del best["score"], best["source"]
-                triplets.append(kept | best)
-            else:
-                triplets.append(kept | self._absent(given, ends))
+            judged = self._best(i) if self.readings[i] else self._absent(given, self.found[i])
+            triplets.append(kept | judged)
         return {**self.row, "triplets": triplets}
+
+    def _best(self, i: int) -> Row:
+        verdicts = [reduce(_agreed, self.verdicts[reading]) for reading in self.readings[i]]
+        best = max(verdicts, key=lambda t: (t.valid, t.validity or 0.0))
+        if self.has_more[i] and not best.valid:
+            best = replace(best, reason=best.reason or TOO_MANY_PLACES)
+        valid, validity = (self.given[i].get(key) for key in ("valid", "validity"))
+        if valid is False and isinstance(validity, float):
+            best = lowered(best, validity, False, REJECTED_BEFORE)
+        return {k: v for k, v in best.to_json().items() if k not in ("score", "source", "label")}
 
     def _absent(self, given: Row, ends: Sequence[Sequence[Mention]]) -> Row:
         row: Row = {"validity": 0.0, "valid": False, "evidence": None}
@@ -197,6 +205,15 @@ class _Located:
         missing = [role for role, found in zip(ROLES, ends, strict=True) if not found]
         verb = "is" if len(missing) == 1 else "are"
         return row | {"reason": f"{' and '.join(missing)} {verb} not in the text"}
+
+
+def _mended(row: Row, *keys: str) -> Row:
+    """What is read of a row, without halves of a character. The rest is the caller's own."""
+    return row | fields.mended({key: row[key] for key in keys if key in row})[0]
+
+
+def _agreed(one: Triplet, other: Triplet) -> Triplet:
+    return lowered(one, other.validity, bool(other.valid), other.reason)
 
 
 def _span(doc: Doc, mention: Mention, types: Mapping[tuple[int, int], str]) -> Span:

@@ -1,26 +1,41 @@
 """A pipeline's wheel, and beside it this package's, which is not on PyPI."""
 
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime
 from importlib.metadata import distribution
 from pathlib import Path
 
 from ..errors import RelvalError
-from ..files import replacing
+from ..files import read_json, replacing
+from ..outputs import Output, guard
 from .loading import is_pipeline
 from .template import copy_project, project_root
 
+UNCHOSEN_VERSION = "0.1.0"
+_OUR_VERSION = re.compile(r"0\.1\.(0|\d{14})")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: spacy-relval\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 def build_wheels(pipeline: Path, output: Path) -> list[Path]:
     if not is_pipeline(pipeline):
         raise RelvalError(f"{pipeline} is not a saved pipeline; run the assemble step first")
+    guard([Output(output, None)], [pipeline])
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        _run("spacy", "package", pipeline, scratch, "--build", "none")
+        _run(
+            "spacy",
+            "package",
+            pipeline,
+            scratch,
+            "--build",
+            "none",
+            "--version",
+            _version(pipeline),
+        )
         (source,) = scratch.iterdir()
         _run("build", source, "--wheel", "--no-isolation", "--outdir", scratch)
         _run("wheel", "pack", _unpacked_self(scratch / "self"), "--dest-dir", scratch)
@@ -28,7 +43,26 @@ def build_wheels(pipeline: Path, output: Path) -> list[Path]:
         for wheel in wheels:
             with replacing(output / wheel.name) as new:
                 shutil.move(wheel, new)
+            _remove_superseded(output / wheel.name)
     return [output / wheel.name for wheel in wheels]
+
+
+def _version(pipeline: Path) -> str:
+    """pip passes over a wheel whose version is installed, so each saving gets a higher one."""
+    given = read_json(pipeline / "meta.json").get("version", UNCHOSEN_VERSION)
+    if given not in (UNCHOSEN_VERSION, "0.0.0"):
+        return given
+    saved = max(file.stat().st_mtime for file in pipeline.rglob("*") if file.is_file())
+    return f"0.1.{datetime.fromtimestamp(saved, UTC):%Y%m%d%H%M%S}"
+
+
+def _remove_superseded(wheel: Path) -> None:
+    """pip can't install a folder's wheels while it has two of one pipeline."""
+    name, version, tags = wheel.name.split("-", 2)
+    if _OUR_VERSION.fullmatch(version) and name != "spacy_relval":
+        for other in wheel.parent.glob(f"{name}-*-{tags}"):
+            if other != wheel and _OUR_VERSION.fullmatch(other.name.split("-")[1]):
+                other.unlink()
 
 
 def _unpacked_self(target: Path) -> Path:
@@ -53,7 +87,8 @@ def _unpacked_self(target: Path) -> Path:
 
 
 def _run(*args: str | Path) -> None:
-    done = subprocess.run([sys.executable, "-m", *map(str, args)], capture_output=True, text=True)
+    command = [sys.executable, "-X", "utf8", "-m", *map(str, args)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         print(done.stdout, done.stderr, file=sys.stderr)
         raise RelvalError(f"`python -m {args[0]}` failed; its output is above")

@@ -82,7 +82,7 @@ def test_a_broken_record_leaves_the_earlier_output_whole(run, write, docs):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("convert in.jsonl in.jsonl", "different files"),
+        ("convert in.jsonl in.jsonl", "is also the input"),
         ("convert in.jsonl a.spacy --dev b.spacy --dev-share 10", "between 0 and 1"),
         ("convert in.jsonl a.spacy --dev b.spacy", "too few different texts"),
         ("convert in.jsonl a.spacy --part dev", "no part named 'dev'"),

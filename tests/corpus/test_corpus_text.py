@@ -77,7 +77,7 @@ def test_nothing_to_read(tmp_path):
     for path in (tmp_path, tmp_path / "absent.txt"):
         with pytest.raises(RelvalError):
             read_texts(path, on_error=print)
-    with pytest.raises(RelvalError, match="expected a .txt file"):
+    with pytest.raises(RelvalError, match="expected a .txt or .md file"):
         ids(write(tmp_path / "a.csv", "id,text\n"))
 
 

@@ -85,6 +85,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):
 
 
 def test_refusals(pretrain, tmp_path):
-    assert "won't be replaced" in pretrain("encoder", fails=True)
+    assert "is also the input" in pretrain("encoder", fails=True)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes.txt").write_text("mine")
+    assert "won't be replaced" in pretrain("mine", fails=True)
     srsly.write_jsonl(tmp_path / "text.jsonl", [{"text": "Ada saw the red chair."}] * 9)
     assert "too small" in pretrain("blanks", fails=True)

@@ -11,7 +11,7 @@ import toy
 from spacy.cli.debug_config import debug_config
 from weasel.util import load_project_config
 
-from spacy_relval.cli import with_corpus_name
+from spacy_relval.cli._project import project_arguments
 from spacy_relval.corpus.docs import write_docbin
 from spacy_relval.gold import set_judged
 
@@ -91,4 +91,4 @@ def test_init_overwrites_nothing(relval, tmp_path):
     [("conll04", "conll04"), ("../a b.v2.jsonl.gz", "a_b.v2"), ("x/brat/", "brat")],
 )
 def test_outputs_are_named_after_the_corpus(corpus, name):
-    assert with_corpus_name(["--for", corpus, "training/{name}"]) == [f"training/{name}"]
+    assert project_arguments(["--for", corpus, "training/{name}"]) == [f"training/{name}"]

@@ -28,11 +28,9 @@ def test_every_row_and_triplet_comes_back(relval, entailment_model, tmp_path):
     rows[0]["triplets"] *= 2
     rows[0]["triplets"][0]["score"] = 0.25
     srsly.write_jsonl(tmp_path / "in.jsonl", rows)
-    for source in ("in.jsonl", "out.jsonl"):
-        relval(
-            "validate", tmp_path / source, "-o", tmp_path / "out.jsonl", "--model", entailment_model
-        )
-        near, absent, far, same, empty = srsly.read_jsonl(tmp_path / "out.jsonl")
+    for source, output in (("in.jsonl", "out.jsonl"), ("out.jsonl", "again.jsonl")):
+        relval("validate", tmp_path / source, "-o", tmp_path / output, "--model", entailment_model)
+        near, absent, far, same, empty = srsly.read_jsonl(tmp_path / output)
         assert [(t["valid"], t["score"]) for t in near["triplets"]] == [(True, 0.25)] * 2
         assert near | {"triplets": None} == rows[0] | {"triplets": None}
         assert absent["triplets"][0]["head"]["start"] is None
