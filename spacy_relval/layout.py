@@ -1,7 +1,7 @@
 """The blocks that a text's lines form: paragraphs, headings, list items and table rows."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -52,11 +52,11 @@ class LeadIn(NamedTuple):
     """A character of the sentence that does so."""
 
 
-def lead_ins(text: str, lang: str = "en") -> Iterator[LeadIn]:
+def lead_ins(text: str, found: Iterable[Block]) -> Iterator[LeadIn]:
     """A block that ends in a colon introduces the next, or all of a list; a table's first row
     introduces the others."""
     place: int | None = None
-    for above, block in pairwise(blocks(text, lang)):
+    for above, block in pairwise(found):
         if place is None or block.kind != above.kind or block.kind not in (ITEM, ROW):
             is_header = above.kind == block.kind == ROW
             has_colon = text[above.start : above.end].rstrip("*_").endswith((":", "："))

@@ -96,8 +96,7 @@ PIPELINE = FolderKind("a pipeline with relation components", _pipeline_contents)
 def guard(outputs: Iterable[Output], inputs: Iterable[str | Path | None] = ()) -> None:
     """Raise unless each output can be written without harm to an input or to anyone's files.
     Of `inputs`, those that are no file or folder, such as a model's name, are passed over."""
-    places = {output: output.path for output in outputs if output.path not in (None, STDIN)}
-    chosen = [(path, output) for output, path in places.items() if path and not is_stream(path)]
+    chosen = [(o.path, o) for o in outputs if o.path and o.path != STDIN and not is_stream(o.path)]
     sources = [Path(source) for source in inputs if source and os.path.exists(source)]
     for (one, _), (other, _) in combinations(chosen, 2):
         if _is_same(one, other):

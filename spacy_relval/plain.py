@@ -11,6 +11,15 @@ from spellchecker import SpellChecker
 
 from .layout import HEADING, LINE_ENDS, ROW, Block, blocks
 
+_IN_FULL = {
+    spell(short): spell(full)
+    for spell in (str.lower, str.capitalize)
+    for short, full in {
+        **{"fig": "figure", "figs": "figures", "tab": "table", "eq": "equation"},
+        **{"vol": "volume", "chap": "chapter", "approx": "approximately"},
+    }.items()
+}
+"""Before a number these are never the words that a mention finder takes them for."""
 _WRAP = rf"[ \t]*[{LINE_ENDS}]\s*(?:>(?!\s*\d)\s*)*"
 _INLINE = regex.compile(
     rf"""
@@ -24,16 +33,22 @@ _INLINE = regex.compile(
         | \\ (?=[*_`\#\[\]|]) )
     | (?P<paired> (?<![\w*`\\]) (?P<mark>[*`]|_{{1,3}}) (?=[^\s*_`])
                   (?=[^*`]{{1,300}}?(?<=[^\s_\\]) (?P<closing>(?P=mark)) (?![\w`])) )
+    | (?P<short> \b(?P<stem>\L<short>)\. (?=\s?[A-Z]?\d) | \b(?P<stem>[Aa]pprox)\.(?=\s) )
     | (?P<entity> &(?:[a-zA-Z]{{2,8}}|\#\d{{1,7}}|\#x[0-9a-fA-F]{{1,6}}); )
     | (?P<space> {_WRAP} | \s{{2,}} | [^\S ] | <br\ ?/?> )
     | (?P<surrogate> [\ud800-\udfff] )
     """,
     regex.VERBOSE,
+    short=list(_IN_FULL),
 )
-_MAY_CHANGE = regex.compile(r"[^\S ]|  |[*_`\]<&\\\u00ad\u200b\ufeff\ud800-\udfff]")
+_MAY_CHANGE = regex.compile(
+    r"[^\S ]|  |[*_`\]<&\\\u00ad\u200b\ufeff\ud800-\udfff]|\.\s?[A-Z]?\d|x\."
+)
 _CLOSED = regex.compile(r"[\p{Terminal_Punctuation}…][\p{P}`]{0,8}$", regex.REVERSE)
 _BEFORE_A_GAP = {"and", "or", "nor", "to", "und", "oder"}
 """As in "pre- and post-war"."""
+_SECOND_HALF = regex.compile(r".+(ed|ing)|born|built|era|free|like|made|style|wide|.{6,}")
+"""After a capital, these make a compound ("Oslo-based"), and others one name ("Nor-vane")."""
 
 Edit = tuple[int, int, str]
 
@@ -102,6 +117,8 @@ def _inline(source: str, start: int, end: int, lang: str) -> Iterator[Edit]:
     for found in _INLINE.finditer(source, start, end):
         if found["hyphen"]:
             new = _joint(found["left"], found["right"], lang)
+        elif found["short"]:
+            new = _IN_FULL[found["stem"]] + " " * (not source[found.end()].isspace())
         elif found["entity"]:
             new = html.unescape(found[0])
         else:
@@ -124,7 +141,8 @@ def _joint(left: str, right: str, lang: str) -> str:
         return ""
     if right in _BEFORE_A_GAP:
         return "- "
-    return "-" if left in words and right in words else ""
+    is_name = left[0].isupper() and not _SECOND_HALF.fullmatch(right)
+    return "-" if left in words and right in words and not is_name else ""
 
 
 @cache

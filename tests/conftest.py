@@ -1,4 +1,10 @@
+import os
 import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
 
 import prose
 import pytest
@@ -64,6 +70,25 @@ def project(relval, tmp_path, monkeypatch):
         monkeypatch.setattr("weasel.cli.run.run_commands", run_scripts)
         project_run(root, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
         return "".join(printed)
+
+    return run
+
+
+@pytest.fixture
+def from_wheels(tmp_path, monkeypatch):
+    """Unpacks the project's wheels, deletes the project, and runs a script offline elsewhere."""
+
+    def run(script):
+        root, site = Path.cwd(), tmp_path / "site"
+        for wheel in (root / "packages").iterdir():
+            zipfile.ZipFile(wheel).extractall(site)
+        monkeypatch.chdir(site)
+        shutil.rmtree(root)
+        env = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
+        command = [sys.executable, "-c", script]
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        assert not done.returncode, done.stderr
+        return done.stdout
 
     return run
 

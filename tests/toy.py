@@ -91,12 +91,12 @@ def train(nlp, docs, steps=120, seed=0):
 
 
 def settings(encoder, **changes):
-    return {"encoder": encoder, "max_learn_rate": 0.01, "freeze_embeddings": False, **changes}
+    return {"encoder": encoder, "freeze_embeddings": False, **changes}
 
 
 def speed_up(config):
     """The toy encoder starts from nothing, so a config file has to let it learn fast."""
-    fast = "schema = null\nmax_learn_rate = 0.01\nfreeze_embeddings = false"
+    fast = "schema = null\nfreeze_embeddings = false"
     text = config.read_text().replace("schema = null", fast)
     config.write_text(text.replace("0.00015", "0.003").replace("0.0002", "0.003"))
 

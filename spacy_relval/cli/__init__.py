@@ -36,6 +36,8 @@ def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
 
 def main(args: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):  # a pipe would get the system's code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

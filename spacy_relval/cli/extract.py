@@ -103,6 +103,7 @@ def extract(
                 "No document could be read" if failures else f"{display_name(input)} has no text"
             )
             raise RelvalError(f"{cause}, so nothing was written")
+        summary.check_given_types()
 
     with shards_for(output, on_ray) as shards:
         found = rows(shards.run(job, as_shards(texts), extractor))

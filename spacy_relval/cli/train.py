@@ -47,7 +47,7 @@ def train(
         for each in only or COMPONENTS
         if each != "ner" or not has_finder
     ]
-    folders = [*(folder for _, folder, _ in jobs), output / WITHOUT_BLANKS]
+    folders = sorted({*(folder for _, folder, _ in jobs), output / WITHOUT_BLANKS})
     guard(
         [*(Output(each, COMPONENT) for each in folders), Output(output / MENTIONS, PIPELINE)],
         [corpus / "train.spacy", corpus / "dev.spacy", configs, encoder, validator_encoder, schema],

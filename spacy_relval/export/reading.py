@@ -29,11 +29,6 @@ def read_documents(path: Path) -> Iterator[Document]:
         raise RelvalError(f"{name}: holds no documents")
 
 
-def check_output(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise RelvalError(f"{output} is also the input; give --output another name")
-
-
 def select(documents: Iterable[Document], places: str | None, ids: list[str]) -> list[Document]:
     """The documents with these ids or at these places ("3", "1-50", "1-5,9", "51-")."""
     ranges = [_range(part) for part in places.split(",")] if places is not None else []

@@ -86,7 +86,7 @@ def gather_claims(
     spans = [span for claim in claims.values() for span in claim.mentions]
     sentences = Sentences(doc, spans)
     for claim in claims.values():
-        evidence = sentences.around(*claim.mentions, lead_in=True)
+        evidence = sentences.around(*claim.mentions, in_layout=True)
         claim.triplet = replace(claim.triplet, evidence=evidence)
         claim.proposed = claim.triplet.key in proposed
         if claim.pair[0] == claim.pair[1]:

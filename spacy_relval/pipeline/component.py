@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -118,6 +118,11 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if self.reader is not None:
             self.reader.step(sgd, learn_rate(sgd, self.settings.max_learn_rate, self.name))
 
+    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
+        """spaCy drives this as a plain generator."""
+        with self.reader.use_params(params) if self.reader else nullcontext():
+            yield
+
     def known_types(self) -> Sequence[str]:
         return self._inventory.types if self._inventory else sorted(self.schema.types)
 
@@ -147,6 +152,9 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         """Raise if a finder of just these types leaves a label of no use."""
         if useless := self._useless_labels(types):
             raise never_applies(self.name, map(str, useless), types)
+
+    def has_label_for(self, types: Collection[str]) -> bool:
+        return len(self._useless_labels(types)) < len(self.labels)
 
     def takes_type(self, name: str) -> bool:
         """Whether a mention of this type can be in a triplet."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ..errors import BadDocumentError, RelvalError
+from ..gold import UNTYPED
 from ..names import is_usual_type
 
 _ADVICE = (
@@ -32,4 +33,4 @@ def check_strangers(
 
 
 def _listed(types: Collection[str]) -> str:
-    return ", ".join(each or "(no type)" for each in sorted(types))
+    return ", ".join("(no type)" if each in ("", UNTYPED) else each for each in sorted(types))

@@ -11,7 +11,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..layout import LeadIn, lead_ins
+from ..layout import HEADING, Block, LeadIn, blocks, lead_ins
 from ..sentences import sentence_starts
 
 _STRETCH = 256
@@ -34,7 +34,7 @@ class Sentences:
         if doc.has_annotation("SENT_START"):
             starts = np.flatnonzero(doc.to_array("SENT_START") == 1).tolist()
         else:
-            starts = tokens_at(doc, sentence_starts(doc.text, language_of(doc)))
+            starts = tokens_at(doc, sentence_starts(self._text, language_of(doc)))
         inside = {i for mention in mentions for i in range(mention.start + 1, mention.end)}
         self.starts = [0] + [i for i in starts if 0 < i < len(doc) and i not in inside]
 
@@ -53,15 +53,22 @@ class Sentences:
             return True
         return self._counted[second.start] - self._counted[first.end] <= tokens
 
-    def around(self, one: Span, other: Span, lead_in: bool = False) -> Span:
+    def around(self, one: Span, other: Span, in_layout: bool = False) -> Span:
         """The sentences from one mention's to the other's; of an endless one, a stretch. With
-        `lead_in`, from the line that introduces their list or table, which may deny it all."""
+        `in_layout`, from the line that introduces their list or table, which may deny it all; and
+        for mentions under two headings, both sections whole."""
         low, high = min(one.start, other.start), max(one.end, other.end)
         after = self.number(high - 1) + 1
         start = self.starts[self.number(low)]
         end = self.starts[after] if after < len(self.starts) else len(self.doc)
-        if lead_in:
+        if in_layout:
             start = self._lead_in(start)
+            first, last = (bisect_right(self._headings, i) for i in (low, high - 1))
+            if first != last:
+                start = min(start, self._headings[first - 1] if first else start)
+                end = max(
+                    end, self._headings[last] if last < len(self._headings) else len(self.doc)
+                )
         if end - start > 2 * _STRETCH:  # in whole stretches, so that neighbouring pairs share one
             start = max(start, (low - _STRETCH // 2) // _STRETCH * _STRETCH)
             end = min(end, math.ceil((high + _STRETCH // 2) / _STRETCH) * _STRETCH)
@@ -82,8 +89,20 @@ class Sentences:
         return self.doc.to_array("IDX").tolist()
 
     @cached_property
+    def _text(self) -> str:
+        return self.doc.text
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return list(blocks(self._text, language_of(self.doc)))
+
+    @cached_property
     def _lead_ins(self) -> list[LeadIn]:
-        return list(lead_ins(self.doc.text, language_of(self.doc)))
+        return list(lead_ins(self._text, self._blocks))
+
+    @cached_property
+    def _headings(self) -> list[int]:
+        return tokens_at(self.doc, (each.opening for each in self._blocks if each.kind == HEADING))
 
     @cached_property
     def _counted(self) -> list[int]:

@@ -32,7 +32,7 @@ from ..pipeline.validator import RelationValidator
 from ..plain import Plain
 from ..sentences import sentence_starts
 from ..triplets import span_json
-from .summary import UNUSED, Summary
+from .summary import FITTING, GIVEN, UNUSED, Summary
 
 _GIVEN = "relval_given_mentions"
 
@@ -183,6 +183,9 @@ class Extractor:
         types = [mention.label_ for mention in mentions]
         summary.add_document(map(vars, dict.fromkeys(doc._.triplets)))
         summary.counts[UNUSED].update(name for name in types if not self.pipes[0].takes_type(name))
+        if text.mentions and len(types) > 1:
+            summary.counts[GIVEN].update(types)
+            summary.counts[FITTING].update(types * self.pipes[0].has_label_for(set(types)))
         return {
             "id": text.id,
             "text": text.text,

@@ -4,9 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ..names import is_usual_type
+from ..pipeline.mention_types import never_applies
 from ..scoring.tables import printable
 
 VERDICTS, REASONS, OUTSIDE, UNUSED = "verdicts", "reasons", "outside", "unused"
+GIVEN, FITTING = "given", "fitting"
+"""The types of the mentions that came with a text, and of those among which a label can hold."""
 _SHOWN = 10
 _HEADINGS = {
     REASONS: "Rejected",
@@ -35,6 +39,13 @@ class Summary:
         self.documents += other["documents"]
         for name, counts in other["counts"].items():
             self.counts[name].update(counts)
+
+    def check_given_types(self) -> None:
+        """One known type in a text doesn't show that the others are spelled right."""
+        given = self.counts[GIVEN]
+        unknown = [name for name in given if name in self.counts[UNUSED]]
+        if not self.counts[FITTING] and not all(map(is_usual_type, unknown)):
+            raise never_applies("The pipeline", ["any of its labels"], given)
 
     def __str__(self) -> str:
         verdicts = self.counts[VERDICTS]

@@ -148,3 +148,18 @@ def test_annotated_texts_join_the_training_part_as_far_as_the_seeds_have_their_l
     (doc,) = [doc for doc in corpus(tmp_path / "out")["train"] if doc.text == text]
     assert toy.words(doc._.triplets) == [("vase", "PartOf", "tower")]
     assert len(judged_pairs(doc)) == 6 and "of 2 annotated triplets" in printed
+
+
+def test_the_cap_for_a_label_counts_the_annotated_texts_too(distant, tmp_path):
+    nouns = ["chair", "table", "vase", "lamp", "tower", "floor"]
+    rows = [
+        {
+            "text": f"Ada saw the {a} near the {b}.",
+            "triplets": [{"head": a, "label": "Color", "tail": b}],
+        }
+        for a, b in combinations(nouns, 2)
+    ]
+    srsly.write_jsonl(tmp_path / "more.jsonl", rows)
+    distant(prose.texts(40), "--annotated", tmp_path / "more.jsonl", "--per-label", 8)
+    colours = [tail for _, label, tail in facts(tmp_path / "out") if label == "Color"]
+    assert sum(tail in nouns for tail in colours) == 4 and 4 < len(colours) <= 12

@@ -1,3 +1,7 @@
+import shutil
+import warnings
+from pathlib import Path
+
 import pytest
 import spacy
 import srsly
@@ -71,3 +75,50 @@ def test_ner_learns_a_new_type(relval, project, encoder, tmp_path):
 def test_it_never_overwrites_its_source(relval, pipeline_folder, tmp_path):
     error = relval("adapt", pipeline_folder, tmp_path, pipeline_folder.parent, fails=True)
     assert "name another folder" in error
+
+
+def adapt(relval, base, corpus, output, *options):
+    relval("adapt", base, corpus, output, "--configs", "configs", *options)
+    return spacy.load(output / "pipeline")
+
+
+def test_it_ships_nothing_worse_than_it_started_from(relval, project, pipeline_folder, tmp_path):
+    corpus = save_corpus(tmp_path / "new", toy.PATTERNS)
+    swapped = [(text, [(t, label, h) for h, label, t in held]) for text, held in toy.PATTERNS]
+    write_docbin(toy.gold_docs(spacy.blank("en"), 120, patterns=swapped), corpus / "train.spacy")
+    nlp = adapt(relval, pipeline_folder, corpus, tmp_path / "out", "--max-steps", 20)
+    assert "training made it worse" in relval.stderr
+    assert nlp(TEXT)._.triplets_json == spacy.load(pipeline_folder)(TEXT)._.triplets_json
+
+
+def test_a_stray_triplet_does_not_widen_a_labels_types(pipeline_folder):
+    stray = [("{Loc} likes {Org}.", [(0, "Works For", 1)])]
+    usual = [("{Peop} works for {Org}.", [(0, "Works For", 1)])]
+
+    def head_types(n_strays):
+        nlp = spacy.blank("en")
+        docs = toy.gold_docs(nlp, 30, patterns=usual) + toy.gold_docs(nlp, n_strays, patterns=stray)
+        pipe = nlp.add_pipe("relation_classifier")
+        with warnings.catch_warnings(action="ignore"):
+            pipe.initialize(lambda: toy.examples(nlp, docs), start_from=str(pipeline_folder))
+        assert len(pipe.labels) == 4
+        return pipe.schema["works_for"].head_types
+
+    assert (head_types(1), head_types(10)) == (("Peop",), ("Loc", "Peop"))
+
+
+def test_the_preset_and_a_chosen_precision_hold_on(relval, project, trained, tmp_path):
+    shutil.copytree("configs", "configs/mine", ignore=shutil.ignore_patterns("*/", "mine"))
+    config = Path("configs/mine/validator.cfg")
+    config.write_text(config.read_text().replace("dropout = 0.1", "dropout = 0.05"))
+    trained.meta["relval_preset"] = "mine"
+    trained.get_pipe("relation_validator").configure(precision=0.8, window=64)
+    trained.to_disk(tmp_path / "base")
+    corpus = save_corpus(tmp_path / "new", NEW + toy.PATTERNS)
+    nlp = adapt(relval, tmp_path / "base", corpus, tmp_path / "out", "--max-steps", 60)
+    validator = nlp.get_pipe("relation_validator")
+    assert "lives_in" in validator.labels and nlp.meta["relval_preset"] == "mine"
+    assert validator.threshold == validator.threshold_for(0.8) != validator.calibration.threshold
+    used = spacy.util.load_config(tmp_path / "out/validator/model-best/config.cfg")
+    assert used["training"]["dropout"] == 0.05
+    assert used["components"]["relation_validator"]["window"] == 64

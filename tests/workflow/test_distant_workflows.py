@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 import prose
@@ -9,7 +5,9 @@ import srsly
 import toy
 
 
-def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(project, parser, wordnet, tmp_path):
+def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(
+    project, from_wheels, parser, wordnet, tmp_path
+):
     prose.save_gigaword(Path("assets/gigaword"), 120)
     Path("assets/design").mkdir()
     srsly.write_jsonl("assets/design/a.jsonl", [{"text": text} for text in prose.texts(60, 1)])
@@ -27,21 +25,17 @@ def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(project, parser, wordne
     assert len(results["epochs"]["classifier"]) == 4
     assert Path("metrics/design-relations-epochs.png").read_bytes().startswith(b"\x89PNG")
 
-    site = tmp_path / "site"
-    for wheel in Path("packages").iterdir():
-        zipfile.ZipFile(wheel).extractall(site)
     text = (
         "Ada saw the oak table on the marble floor. The chair is not red. Ben drew the oval vase."
     )
-    script = (
-        f"import spacy; doc = spacy.load('en_relval_design')({text!r})\n"
-        "print(*(f'{t.head} {t.label} {t.tail}' for t in doc._.validated_triplets), sep=', ')"
+    printed = from_wheels(
+        "import spacy\n"
+        "for name in ('en_relval_gigaword', 'en_relval_design'):\n"
+        f"    found = spacy.load(name)({text!r})._.validated_triplets\n"
+        "    print(*(f'{t.head} {t.label} {t.tail}' for t in found), sep=', ')"
     )
-    env = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
-    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
-    assert done.stdout == "table Material oak, floor Material marble, vase Shape oval\n", (
-        done.stderr
-    )
+    known = "table Material oak, floor Material marble"
+    assert printed == f"{known}\n{known}, vase Shape oval\n"
 
 
 def test_what_is_missing_is_named(relval, project):

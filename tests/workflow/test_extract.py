@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 
 import pytest
 import srsly
@@ -86,3 +87,93 @@ def test_a_schema_and_any_finder(relval, entailment_model, tmp_path, with_schema
         assert facts(json.loads(relval(*command))) == [("Ada", "works_for", "Acme")]
     else:
         assert "give --schema" in relval(*command, fails=True)
+
+
+@pytest.mark.parametrize("splitter", [None, "sentencizer"])
+def test_any_finder_reads_the_plain_text_and_offsets_are_the_users(
+    relval, trained, tmp_path, splitter
+):
+    if splitter:
+        trained.add_pipe(splitter, first=True)
+    trained.to_disk(tmp_path / "model")
+    (tmp_path / "in").mkdir()
+    text = "# Ben\r\n\r\n- [Ada](a.md) works\r\nfor **Nor-\r\nvane**\r\n- Eli\r\n"
+    (tmp_path / "in/a.md").write_bytes(text.encode())
+    row = json.loads(relval("extract", tmp_path / "model", tmp_path / "in", "-o", "-"))
+    assert row["text"] == text and facts(row) == [("Ada", "works_for", "Nor-\r\nvane")]
+    assert [text[m["start"] : m["end"]] for m in row["mentions"]] == [
+        "Ben",
+        "Ada",
+        "Nor-\r\nvane",
+        "Eli",
+    ]
+    assert "Norvane" in relval("extract", tmp_path / "model", tmp_path / "in").splitlines()[2]
+
+
+def test_the_splitter_of_an_earlier_release_is_replaced(relval, trained, tmp_path):
+    trained.add_pipe("sentencizer", first=True)
+    trained.meta["name"] = "relval_old"
+    trained.to_disk(tmp_path / "model")
+    (tmp_path / "a.txt").write_text(text := "It is in Vol. II that Ada works for Acme.")
+    options = "-o", "-", "--rejected"
+    row = json.loads(relval("extract", tmp_path / "model", tmp_path / "a.txt", *options))
+    assert [t["evidence"] for t in row["triplets"]] == [{"start": 0, "end": len(text)}]
+
+
+def test_rejected_triplets_of_a_schema_and_the_closing_counts(relval, entailment_model, tmp_path):
+    toy.with_ruler().to_disk(tmp_path / "finder")
+    (tmp_path / "in.txt").write_text("Acme employs Ada. Ben likes Lumora on Monday.")
+    command = ["extract", tmp_path / "finder", tmp_path / "in.txt", "-o", "-", "--rejected"]
+    command += ["--entailment-model", entailment_model]
+    assert "no effect without --schema" in relval(*command, fails=True)
+    command += ["--schema", schema := tmp_path / "schema.json"]
+    srsly.write_json(schema, [{"label": "a", "head_types": "PER", "tail_types": "ORG"}])
+    assert [t["valid"] for t in json.loads(relval(*command))["triplets"]] == [True, False]
+    assert relval.stderr.splitlines()[-5:] == [
+        "1 document, 2 triplets: 1 valid, 1 rejected",
+        "Rejected:",
+        "       1  validity below the threshold",
+        "Mentions of types that no label takes:",
+        "       1  DATE",
+    ]
+    srsly.write_json(schema, [{"label": "a", "head_types": "PER", "tail_types": "Firm"}])
+    assert "can never find a (PER to Firm)" in relval(*command, fails=True)
+
+
+def test_given_types_that_no_label_can_join_stop_the_run(relval, pipeline_folder, tmp_path):
+    mentions = [{"text": "Ada", "label": "PERSON"}, {"text": "Acme", "label": "Firm"}]
+    srsly.write_jsonl(tmp_path / "a.jsonl", [{"text": "Ada founded Acme.", "mentions": mentions}])
+    command = "extract", pipeline_folder, tmp_path / "a.jsonl", "-o", tmp_path / "out.jsonl"
+    assert "got only Firm, PERSON" in relval(*command, fails=True)
+    relval(*command, "--type-map", "Firm=Org")
+    assert facts(*srsly.read_jsonl(tmp_path / "out.jsonl")) == [("Ada", "founded", "Acme")]
+
+
+def test_odd_names_links_and_half_an_emoji(relval, pipeline_folder, tmp_path):
+    for name in ("in", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "in/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / os.fsdecode(b"caf\xe9.txt")).write_text("Ada founded Acme.")
+    row = {"id": "\ud83d", "text": "Ada founded Acme. \ud83d", "meta": {"a": "\ud83d"}}
+    (tmp_path / "in/a.jsonl").write_text(json.dumps(row))
+    relval("extract", pipeline_folder, tmp_path / "in", "-o", tmp_path / "out.jsonl")
+    half, linked = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert (half["id"], half["meta"], linked["id"]) == (
+        row["id"],
+        row["meta"],
+        "linked/caf\\xe9.txt",
+    )
+    assert facts(half) == facts(linked) == [("Ada", "founded", "Acme")]
+
+
+def test_an_empty_shard_is_done_again(relval, pipeline_folder, tmp_path, monkeypatch):
+    srsly.write_jsonl(tmp_path / "a.jsonl", [ROW])
+    command = "extract", pipeline_folder, tmp_path / "a.jsonl", "-o", tmp_path / "out.jsonl"
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_relval.sharding.shards.Shards.remove", lambda self: None)
+        relval(*command)
+    (shard,) = (tmp_path / "out.jsonl.shards").iterdir()
+    shard.write_bytes(b"")
+    (tmp_path / "out.jsonl").unlink()
+    relval(*command)
+    assert [row["id"] for row in srsly.read_jsonl(tmp_path / "out.jsonl")] == [7]

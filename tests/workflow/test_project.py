@@ -1,23 +1,23 @@
 import json
-import os
-import subprocess
-import sys
-import zipfile
+from pathlib import Path
 
 import pytest
 import spacy
 import srsly
 import toy
+import transformers
+from packaging.version import Version
 from spacy.cli.debug_config import debug_config
 from weasel.util import load_project_config
 
 from spacy_relval.cli._project import project_arguments
 from spacy_relval.corpus.docs import write_docbin
 from spacy_relval.gold import set_judged
+from spacy_relval.workflow.fitting import encoder_key, fit_learn_rate
 
 
-def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path):
-    corpus = tmp_path / "our notes.jsonl"
+def test_from_annotations_to_wheels_that_load_offline(project, from_wheels, encoder, tmp_path):
+    corpus = tmp_path / "our'notes.jsonl"
     srsly.write_jsonl(corpus, toy.rows(400, patterns=toy.PATTERNS[:7]))
     variables = {"corpus": str(corpus), "encoder": encoder, "max_steps": 60}
     project("all", **variables)
@@ -27,20 +27,39 @@ def test_from_annotations_to_wheels_that_load_offline(project, encoder, tmp_path
 
     project("fast", **variables, max_loss=5)
 
-    site = tmp_path / "site"
-    for wheel in (tmp_path / "my project/packages").iterdir():
-        zipfile.ZipFile(wheel).extractall(site)
-    assert (site / "spacy_relval/project/assets/starter/train.jsonl").exists()
-    script = (
+    (first,) = Path("packages").glob("en_relval_our_notes-*")
+    for step in ("assemble", "package"):
+        project(step, **variables)
+    (second,) = Path("packages").glob("en_relval_our_notes-*")
+    assert Version(second.name.split("-")[1]) > Version(first.name.split("-")[1])
+
+    printed = from_wheels(
         "import spacy, sys\n"
         "for name in ('en_relval_our_notes', 'en_relval_our_notes_int8'):\n"
-        "    doc = spacy.load(name)('Ada works for Acme.')\n"
+        "    doc = spacy.load(name)('**Ada** works\\nfor Acme.')\n"
         "    print([t.label for t in doc._.validated_triplets])\n"
         "print(sys.modules['spacy_relval'].__file__)"
     )
-    env = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
-    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
-    assert done.stdout.startswith("['works_for']\n" * 2 + str(site)), done.stderr
+    assert printed.startswith("['works_for']\n" * 2 + str(tmp_path / "site"))
+    assert (tmp_path / "site/spacy_relval/project/assets/starter/train.jsonl").exists()
+
+
+def test_a_base_size_encoder_gets_its_own_rate_unless_one_is_written_in(relval, tmp_path):
+    relval("init", tmp_path)
+    transformers.BertConfig(hidden_size=768).save_pretrained(tmp_path / "base")
+    transformers.BertConfig(hidden_size=384).save_pretrained(tmp_path / "small")
+    rate = "training.optimizer.learn_rate.initial_rate"
+    for name in ("relation_classifier", "relation_validator", "ner"):
+        path = tmp_path / "configs" / f"{name.removeprefix('relation_')}.cfg"
+        for size, written, fitted in (
+            ("base", {}, {rate: 5e-5}),
+            ("small", {}, {}),
+            ("base", {rate: 1e-4}, {}),
+        ):
+            config = spacy.util.load_config(
+                path, {encoder_key(name): str(tmp_path / size), **written}
+            )
+            assert fit_learn_rate(name, config, None) == fitted
 
 
 @pytest.mark.parametrize("both_directions", [True, False])
