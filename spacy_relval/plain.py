@@ -1,6 +1,7 @@
 """A text as a reader takes it in: unwrapped, without markup, and with a map back to the source."""
 
 import html
+import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -21,11 +22,13 @@ _IN_FULL = {
 }
 """Before a number these are never the words that a mention finder takes them for."""
 _WRAP = rf"[ \t]*[{LINE_ENDS}]\s*(?:>(?!\s*\d)\s*)*"
+_UNSEEN = r"\x00-\x08\x0e-\x1b\x7f\u200b\ufeff"
 _INLINE = regex.compile(
     rf"""
       (?P<hyphen> (?<=(?P<left>[\p{{L}}\p{{N}}]{{1,40}})) [-\u2010] {_WRAP}
                   (?=(?P<right>[\p{{L}}\p{{N}}]{{1,40}})) )
-    | (?P<nothing> \u00ad (?:{_WRAP})? | [\u200b\ufeff] | (?<=\p{{Han}}) {_WRAP} (?=\p{{Han}})
+    | (?P<nothing> \u00ad (?:{_WRAP})? | \x1b\[[\d;]{{0,20}}m | [{_UNSEEN}]
+        | (?<=\p{{Han}}) {_WRAP} (?=\p{{Han}})
         | (?<![\w*]) \*{{2,3}} (?=[^\s*]) | (?<=[^\s*]) \*{{2,3}} (?![\w*])
         | !?\[ (?=[^\[\]]{{1,300}}\]\() | \]\( (?:[^()\s]|\([^()\s]{{0,200}}\)){{0,2000}}+
           (?:\ "[^"]{{0,200}}")? \)
@@ -36,14 +39,16 @@ _INLINE = regex.compile(
     | (?P<short> \b(?P<stem>\L<short>)\. (?=\s?[A-Z]?\d) | \b(?P<stem>[Aa]pprox)\.(?=\s) )
     | (?P<entity> &(?:[a-zA-Z]{{2,8}}|\#\d{{1,7}}|\#x[0-9a-fA-F]{{1,6}}); )
     | (?P<space> {_WRAP} | \s{{2,}} | [^\S ] | <br\ ?/?> )
+    | (?P<accented> \p{{L}} [\u0300-\u036f]+ )
     | (?P<surrogate> [\ud800-\udfff] )
     """,
     regex.VERBOSE,
     short=list(_IN_FULL),
 )
 _MAY_CHANGE = regex.compile(
-    r"[^\S ]|  |[*_`\]<&\\\u00ad\u200b\ufeff\ud800-\udfff]|\.\s?[A-Z]?\d|x\."
+    rf"[^\S ]|  |[*_`\]<&\\\u00ad\u0300-\u036f\ud800-\udfff{_UNSEEN}]|\.\s?[A-Z]?\d|x\."
 )
+"""A quick look that spares most sentences `_INLINE`."""
 _CLOSED = regex.compile(r"[\p{Terminal_Punctuation}…][\p{P}`]{0,8}$", regex.REVERSE)
 _BEFORE_A_GAP = {"and", "or", "nor", "to", "und", "oder"}
 """As in "pre- and post-war"."""
@@ -119,6 +124,8 @@ def _inline(source: str, start: int, end: int, lang: str) -> Iterator[Edit]:
             new = _joint(found["left"], found["right"], lang)
         elif found["short"]:
             new = _IN_FULL[found["stem"]] + " " * (not source[found.end()].isspace())
+        elif found["accented"]:
+            new = unicodedata.normalize("NFC", found[0])
         elif found["entity"]:
             new = html.unescape(found[0])
         else:

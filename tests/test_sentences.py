@@ -75,6 +75,7 @@ def test_other_languages_and_lower_case():
         ),
         ("See Fig. 3, approx. two", "See Figure 3, approximately two"),
         ("a*b*c, 2 * 3, A* search, snake_case_name, ~~not~~, a fig.",) * 2,
+        ("\x1b[31mcafe\u0301\x1b[0m oak.\x00", "caf\u00e9 oak."),
         ("> 5 mg causes rash",) * 2,
     ],
 )
