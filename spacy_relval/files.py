@@ -29,6 +29,11 @@ def as_unicode(name: str | Path) -> str:
     return os.fsencode(name).decode(sys.getfilesystemencoding(), "backslashreplace")
 
 
+def unpacked(path: Path) -> Path:
+    """Its name without a suffix of compression."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
 def is_stream(path: Path) -> bool:
     """As a pipe is, or /dev/stdout wherever it leads."""
     is_descriptor = path.as_posix().startswith(("/dev/std", "/dev/fd/"))

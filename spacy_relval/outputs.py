@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import RelvalError
-from .files import COMPRESSED, STDIN, is_stream, open_text, read_json
+from .files import COMPRESSED, STDIN, is_stream, open_text, read_json, unpacked
 from .scratch import PREFIX, sweep
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
@@ -149,8 +149,8 @@ def _check_writable(path: Path) -> None:
 def _check_file(path: Path, kind: FileKind, by_suffix: bool) -> None:
     if path.is_dir():
         raise RelvalError(f"{path} is a folder; name a file to write")
-    is_packed = path.suffix.lower() in COMPRESSED
-    suffix = (path.with_suffix("") if is_packed and kind.compressible else path).suffix.lower()
+    is_packed = unpacked(path) != path
+    suffix = (unpacked(path) if kind.compressible else path).suffix.lower()
     if (by_suffix or is_packed) and suffix not in ("", *kind.suffixes):
         packed = f", and {' or '.join(COMPRESSED)} to compress it" * kind.compressible
         raise RelvalError(

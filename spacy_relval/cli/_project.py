@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from ..errors import RelvalError
+from ..files import unpacked
 from ..workflow.sources import check_source
 
 _MARK = b"python -m spacy_relval --for"
@@ -53,7 +54,7 @@ def project_arguments(args: list[str]) -> list[str]:
 
 
 def _name(corpus: str) -> str:
-    stem = Path(corpus).resolve().name.lstrip(".").removesuffix(".gz")
+    stem = unpacked(Path(corpus).resolve()).name.lstrip(".")
     return re.sub(r"[^\w.-]+", "_", re.sub(r"\.[A-Za-z]+$", "", stem)) or "corpus"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RelvalError
-from ..files import STDIN, as_unicode, display_name
+from ..files import STDIN, as_unicode, display_name, unpacked
 from . import (
     brat,
     docbin,
@@ -190,8 +190,8 @@ def choose_format(name: str, path: Path) -> Format:
 
 
 def plain_suffix(path: Path) -> str:
-    """The suffix in lower case, before any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """The suffix in lower case, before any `.gz` or `.bz2`."""
+    return unpacked(path).suffix.lower()
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -144,6 +144,7 @@ def test_a_write_protected_output_stays(relval, folder):
 def test_bzip2(relval, folder):
     relval("extract", "model", "gold.jsonl", "-o", "out.jsonl.bz2")
     assert len(bz2.decompress(Path("out.jsonl.bz2").read_bytes()).splitlines()) == 20
+    assert "20 documents" in relval("convert", "out.jsonl.bz2", "again.spacy")
 
 
 def test_a_mistyped_corpus_leaves_the_mention_finder(relval, folder):
