@@ -12,7 +12,7 @@ from spacy_relval.corpus.text import read_texts
 def main(model: str, corpus: Path, sentences: int = 100, seed: int = 0) -> None:
     """One sentence of 8 to 60 tokens from each of so many documents."""
     rng, splitter = random.Random(seed), spacy.blank("en")
-    splitter.add_pipe("sentencizer")
+    splitter.add_pipe("relation_sentencizer")
     sample = []
     for text in rng.sample(list(read_texts(corpus)), sentences):
         lines = [line for line in text.text.splitlines() if line.endswith(".")]
