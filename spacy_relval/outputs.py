@@ -86,7 +86,7 @@ def _pipeline_contents(folder: Path) -> set[str] | None:
         if manifest.is_file():
             found |= {f"{name}/{file}" for file in (manifest.name, *read_json(manifest)["files"])}
         else:
-            found.add(name)
+            found |= {name, f"{name}.json"}  # spaCy's sentencizer adds a suffix
     return found
 
 

@@ -24,11 +24,14 @@ def escape_variables(args: list[str]) -> None:
     files = [Path(folder, "project.yml") for folder in (*args[4:first], ".")]
     project = next((file for file in files if file.is_file()), None)
     if project and _MARK in project.read_bytes():
-        args[first:] = [re.sub(r'[$\\"]', _escaped, arg) for arg in args[first:]]
+        args[first:] = map(_escaped, args[first:])
 
 
-def _escaped(character: re.Match[str]) -> str:
-    return f"{{U+{ord(character[0]):X}}}"
+def _escaped(arg: str) -> str:
+    """Quotes round a whole value stay, since Weasel reads it as a JSON string."""
+    quoted = re.fullmatch(r'(?s)((?:--vars\.\w+=)?")(.*)(")', arg)
+    opening, value, closing = quoted.groups() if quoted else ("", arg, "")
+    return opening + re.sub(r'[$\\"]', lambda found: f"{{U+{ord(found[0]):X}}}", value) + closing
 
 
 def project_arguments(args: list[str]) -> list[str]:

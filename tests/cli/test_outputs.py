@@ -134,6 +134,15 @@ def test_its_own_output_is_replaced_and_stays_private(relval, folder, command):
     assert stat.S_IMODE(output.stat().st_mode) == mode and set(snapshot()) == names
 
 
+def test_a_pipeline_with_spacys_own_components_is_replaced(relval, folder):
+    nlp = spacy.load("model")
+    for name in ("sentencizer", "attribute_ruler", "span_ruler", "merge_entities"):
+        nlp.add_pipe(name)
+    nlp.to_disk("earlier")
+    relval("calibrate", "model", "corpus/dev.spacy", "-o", "earlier")
+    assert spacy.load("earlier").pipe_names == spacy.load("model").pipe_names
+
+
 def test_a_write_protected_output_stays(relval, folder):
     Path("results.jsonl").chmod(0o444)
     assert "read-only" in relval(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import srsly
 import toy
-from weasel.util import load_project_config
+from weasel.util import load_project_config, parse_config_overrides
 
 from spacy_relval.cli._project import escape_variables, project_arguments
 
@@ -33,6 +33,16 @@ def test_a_path_reaches_every_step_whole(relval, tmp_path, path, posix):
     for option in ("--encoder", "--schema"):
         assert given["train"][given["train"].index(option) + 1] == path
     assert not any('"' in arg for each in given.values() for arg in each if arg != path)
+
+
+@pytest.mark.parametrize(("given", "meant"), [('""', ""), ('"a$b"', "a$b"), ('a"b"', 'a"b"')])
+def test_a_value_may_be_a_json_string(relval, tmp_path, given, meant):
+    relval("init", tmp_path)
+    args = ["spacy", "project", "run", "all", str(tmp_path), "--vars.corpus", given]
+    escape_variables(args)
+    overrides = parse_config_overrides(args[-2:])
+    script = load_project_config(tmp_path, overrides=overrides)["commands"][0]["script"][0]
+    assert project_arguments(shlex.split(script)[3:])[1] == meant
 
 
 def test_another_project_is_left_alone(tmp_path):
