@@ -9,7 +9,8 @@ from typing import NamedTuple
 from spacy.util import get_lang_class
 
 LINE_ENDS = "\n\r\f\v\x85\u2028\u2029"
-_LINE = re.compile(rf"([^{LINE_ENDS}]*)(?:\r\n|[{LINE_ENDS}]|$)")
+_LINE = re.compile(rf"([^{LINE_ENDS}]*)(?:\r\n|[{LINE_ENDS}]|$)\f?")
+"""A page break after a line's end makes no blank line."""
 _INDENT = re.compile(r"[\s\ufeff]*(?:>(?!\s*\d)\s*)*")
 _RULE = re.compile(r"[-=*_~+|:\s]{3,}|(?:```|~~~)[`~\w+-]*|[-=]*")
 _HEADING = re.compile(r"(#{1,6}|={2,6})\s+")

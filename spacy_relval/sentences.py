@@ -8,17 +8,22 @@ import sentencex
 from .plain import Plain
 
 _ABBREVIATIONS = frozenset(
-    "abbr abs acc amb app appr approx appx art arts assoc atty avg bldg ch chap chs cir cit coll "
-    "cont def dept diam dist div ed eds eq eqn eqs esp est excl ex fig figs fl ft govt ibid illus "
-    "incl intl max mfg min misc ms mx natl nr obj orig par para paras pct pg pl prev pt pts publ "
-    "qty ref refs reg resp sch sect secs sp spp sq ssp stat subsp supp suppl tab tbl tel temp "
-    "trans var ver vol vols wt yr yrs".split()
+    "abbr abs acad acc amb app appr approx appx art arts assoc atty avg biol bldg ch chap chem chs "
+    "cir cit clin coll cont def dept diam dist div ed eds eq eqn eqs esp est excl ex fig figs fl "
+    "ft govt ibid illus incl intl max med mfg min misc mol ms mx natl nr obj orig par para paras "
+    "pct pg phys pl prev proc pt pte pts pty publ qty ref refs reg resp sch sci sect secs soc sp "
+    "spp sq ssp stat subsp supp suppl tab tbl tel temp trans var ver vol vols wt yr yrs".split()
 )
 """English ones that sentencex lacks. Some are words too, so a capitalised word after one starts
 a sentence, except after those in `_TITLES`."""
-_TITLES = frozenset("Amb Atty Ft Ms Mx Pt approx esp excl incl".split())
-_LAST_WORD = re.compile(r"(?<![\w'’-])(\w+)\.\s*$")
-_FIRST_WORD = re.compile(r"\W{0,3}(\w*)")
+_TITLES = frozenset(
+    "Adm Ald Amb Arch Atty Benj Bp Capt Cdr Chas Cllr Col Comm Dep Dir Dr Edw Engr Exec Ft Gen Geo "
+    "Gov Govs Jas Jos Lieut Lt Maj Mgr Mr Mrs Ms Mt Mx Pres Prof Profs Pt Rep Rev Robt Sec Secy "
+    "Sen Sgt Spc Spec Sra Srta Sta Ste Supp Suppl Thos Treas Wm approx esp excl incl".split()
+)
+"""sentencex knows some of these, but not after a hyphen or dash, as in "ex-Gov. Hale"."""
+_LAST_WORD = re.compile(r"(?<![\w'’])(\w+)\.\s*$")
+_FIRST_WORD = re.compile(r"\W{0,3}(\w*)(\.?)")
 
 
 def sentence_starts(text: str, lang: str = "en") -> list[int]:
@@ -46,14 +51,17 @@ def _splits(block: str, lang: str) -> Iterator[int]:
 
 def _goes_on(before: str, after: str) -> bool:
     last, first = _LAST_WORD.search(before[-30:]), _FIRST_WORD.match(after)
-    if last is None or first is None:
-        return False
-    if last[1] in _TITLES:
-        return True
-    if last[1].lower() in _ABBREVIATIONS and (not after[0].isupper() or _is_code(first[1])):
-        return True
+    assert first is not None
     # Text that is all in lower case has sentences too.
-    return first[1].islower() and not before.islower()
+    if first[1].islower() and not before.islower():
+        return True
+    if last is None:
+        return False
+    if last[1] in _TITLES or (len(last[1]) == len(first[1]) == 1 and first[2]):  # "non-U.S."
+        return True
+    is_series = last[1].istitle() and bool(first[2])  # "Pty. Ltd.", "Biol. Chem."
+    may_go_on = is_series or not after[0].isupper() or _is_code(first[1])
+    return may_go_on and last[1].lower() in _ABBREVIATIONS
 
 
 def _is_code(word: str) -> bool:

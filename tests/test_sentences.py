@@ -26,7 +26,19 @@ def split(text, lang="en"):
         *("claim No. 4, that", "Col. Reeve that", "Ms. Okoye that", "Vol. IV that", "Eq. (2) that"),
         *("Bacillus spp. that", "the govt. that", "Lund et al. (2019) that", "pp. 3 to 5 that"),
         *("Acme Inc. that", "e.g. Lund that", "5 kg. that", "J. R. Lund that", "Lund\nthat"),
-        *("a man aged\n45. that", "the U.S. Army that"),
+        *(
+            "a man aged\n45. that",
+            "the U.S. Army that",
+            "Lund et al. [3] that",
+            "ex-Gov. Hale that",
+        ),
+        *("Lt.-Col. Hale that", "anti-U.S. rebels that", "Acme Pty. Ltd. that", "Wm. Hale that"),
+        *(
+            "Suppl. Fig. S3 that",
+            "J. Biol. Chem. that",
+            "him—Mr. Hale—that",
+            "Lund et al.[3, 4] that",
+        ),
     ],
 )
 def test_a_denial_stays_with_what_it_denies(middle):
@@ -50,6 +62,7 @@ def test_a_denial_stays_with_what_it_denies(middle):
         ["The dam was designed by Ilse\nBrandvold and is owned by Tromvik\nPower."],
         ["It is not true that\nThe Times owns Norvane."],
         ["Ada\nOkoye works for Acme."],
+        ["It is not true that\n\fAda works for Acme."],
     ],
 )
 def test_layout(sentences, line_end):
