@@ -9,8 +9,11 @@ import typer
 from spacy_relval.corpus.text import read_texts
 
 
-def main(model: str, corpus: Path, sentences: int = 100, seed: int = 0) -> None:
-    """One sentence of 8 to 60 tokens from each of so many documents."""
+def main(
+    model: str, corpus: Path, sentences: int = 100, seed: int = 0, schema: str | None = None
+) -> None:
+    """One sentence of 8 to 60 tokens from each of so many documents. With a schema, a zero-shot
+    validator checks the triplets too."""
     rng, splitter = random.Random(seed), spacy.blank("en")
     splitter.add_pipe("relation_sentencizer")
     sample = []
@@ -19,7 +22,10 @@ def main(model: str, corpus: Path, sentences: int = 100, seed: int = 0) -> None:
         found = [s.text for doc in splitter.pipe(lines) for s in doc.sents if 8 <= len(s) <= 60]
         sample += rng.sample(found, min(1, len(found)))
     print(f"{len(sample)} sentences")
-    for doc in spacy.load(model).pipe(sample):
+    nlp = spacy.load(model)
+    if schema:
+        nlp.add_pipe("relation_validator", "zero_shot", config={"schema": schema})
+    for doc in nlp.pipe(sample):
         if doc._.triplets:
             print(doc.text)
         for t in doc._.triplets:
