@@ -4,7 +4,7 @@ import html
 import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import regex
@@ -49,6 +49,7 @@ _MAY_CHANGE = regex.compile(
     rf"[^\S ]|  |[*_`\]<&\\\u00ad\u0300-\u036f\ud800-\udfff{_UNSEEN}]|\.\s?[A-Z]?\d|x\."
 )
 """A quick look that spares most sentences `_INLINE`."""
+_BREAK = regex.compile(rf"[{LINE_ENDS}\u00ad]")
 _CLOSED = regex.compile(r"[\p{Terminal_Punctuation}…][\p{P}`]{0,8}$", regex.REVERSE)
 _BEFORE_A_GAP = {"and", "or", "nor", "to", "und", "oder"}
 """As in "pre- and post-war"."""
@@ -91,8 +92,18 @@ class Plain:
 
 def plain_name(name: str, lang: str = "en") -> str:
     """A mention's words. Unlike a text, it has no blocks."""
+    return _edited(name, _inline(name, 0, len(name), lang))
+
+
+def unwrapped(name: str, lang: str = "en") -> str:
+    """A mention on one line, to show. What looks like markup stays: `__init__` is not `init`."""
+    edits = _inline(name, 0, len(name), lang)
+    return _edited(name, (edit for edit in edits if _BREAK.search(name, edit[0], edit[1])))
+
+
+def _edited(name: str, edits: Iterable[Edit]) -> str:
     parts, done = [], 0
-    for start, end, new in _inline(name, 0, len(name), lang):
+    for start, end, new in edits:
         parts += [name[done:start], new]
         done = end
     return "".join([*parts, name[done:]]).strip() or name

@@ -12,7 +12,7 @@ import typer
 
 from ..errors import RelvalError
 from ..files import STDIN, is_stream, writing_text
-from ..plain import plain_name
+from ..plain import unwrapped
 from ..scoring.tables import as_text, printable
 from ..sharding.shards import Cluster, Shards
 
@@ -69,7 +69,7 @@ def write_rows(rows: Iterable[dict[str, Any]], output: Path | None) -> None:
 def _readable(row: dict[str, Any], number: int) -> str:
     table = [["", "head", "label", "tail", "score", "validity", ""]]
     for t in row["triplets"]:
-        words = (plain_name(t["head"]["text"]), t["label"], plain_name(t["tail"]["text"]))
+        words = (unwrapped(t["head"]["text"]), t["label"], unwrapped(t["tail"]["text"]))
         numbers = [t.get(key) for key in ("score", "validity")]
         verdict = f"rejected: {t['reason']}" if t.get("reason") else "rejected"
         table.append(

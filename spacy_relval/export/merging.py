@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from ..plain import plain_name
+from ..plain import unwrapped
 
 NAME_TYPES = frozenset(
     {"PERSON", "PER", "PEOP", "ORG", "ORGANIZATION", "ORGANISATION", "COMPANY", "NORP", "MISC"}
@@ -70,7 +70,7 @@ class _Key(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", plain_name(text)).translate(_QUOTES).split())
+    return " ".join(unicodedata.normalize("NFC", unwrapped(text)).translate(_QUOTES).split())
 
 
 def inner_words(text: str) -> Iterable[str]:

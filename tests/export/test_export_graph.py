@@ -20,7 +20,7 @@ from spacy_relval.export.taxonomy import break_cycles
 def row(marked, label="Material", **more):
     """A record from a text in which the head is [thus] or [thus|TYPE], and the tail {thus}."""
     head, _, kind = re.search(r"\[(.*?)]", marked, re.DOTALL)[1].partition("|")
-    tail = re.search(r"{(.*?)}", marked)[1]
+    tail = re.search(r"{(.*?)}", marked, re.DOTALL)[1]
     triplet = {"head": {"text": head, "label": kind}, "label": label, "tail": tail, **more}
     return {"text": re.sub(r"\|\w+|[][{}]", "", marked), "triplets": [triplet]}
 
@@ -184,3 +184,12 @@ def test_evidence_is_a_sentence_as_the_pipeline_splits_them(build):
     sentence = "We doubt the claim by Lund et al. that the [table] is {oak}."
     [edge] = build(row(f"# Notes\n{sentence} It rained.")).edges
     assert edge.evidence[0].sentence == re.sub(r"[][{}]", "", sentence)
+
+
+def test_a_wrapped_name_is_mended_but_nothing_in_a_name_is_markup(build):
+    names = ["gran-\nite", "granite", "__init__", "init", "<b>oak</b>", "R&amp;D"]
+    edges = build(*(row(f"The [table] is {{{name}}}.") for name in names)).edges
+    assert {edge.tail.name: edge.count for edge in edges} == {
+        "granite": 2,
+        **dict.fromkeys(names[2:], 1),
+    }

@@ -171,8 +171,8 @@ def test_unknown_types_are_an_error_until_they_are_mapped(trained, tmp_path):
         RelvalError, match="never find.*got only COMPANY, DATE, GPE, PERSON.*type_map"
     ):
         app(TEXT)
-    with pytest.raises(RelvalError, match="type_map names 'Human'"):
-        pipe.configure(type_map={"PERSON": "Human"})
+    with pytest.raises(RelvalError, match="type_map names 'Being'"):
+        pipe.configure(type_map={"PERSON": "Being"})
     pipe.configure(type_map={"PERSON": "Peop", "COMPANY": "Org", "GPE": "Loc"})
     app.to_disk(tmp_path)
     doc = spacy.load(tmp_path)(TEXT)
