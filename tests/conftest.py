@@ -9,6 +9,7 @@ from pathlib import Path
 import prose
 import pytest
 import spacy
+import torch
 import toy
 from hypothesis import settings
 from weasel.cli.run import project_run
@@ -18,6 +19,8 @@ from spacy_relval.cli import main
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+# Tiny models gain nothing by threads, which on a busy machine wait for each other.
+torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session")
