@@ -10,7 +10,6 @@ import prose
 import psutil
 import pytest
 import srsly
-import torch
 import toy
 
 from spacy_relval.sharding.cluster import private_ray
@@ -77,8 +76,6 @@ def cluster(env):
 def start(env, monkeypatch, tmp_path_factory):
     """Starts a command in a process of its own. This process cuts its shards as small, and has one
     thread as a worker does: more would round a score's last digits differently."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
     for module in ("extract", "distant"):
         monkeypatch.setattr(f"spacy_relval.workflow.{module}.SHARD_CHARACTERS", 2000)
 
@@ -92,7 +89,6 @@ def start(env, monkeypatch, tmp_path_factory):
 
     started = []
     yield run
-    torch.set_num_threads(threads)
     for process in started:
         process.terminate()
 
