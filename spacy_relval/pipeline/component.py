@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-import spacy
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
@@ -30,6 +29,7 @@ from .inventory import Inventory, infer_inventory, shown_types
 from .learn_rate import learn_rate
 from .mention_types import check_strangers, never_applies
 from .mentions import FinderTypes, find_mentions, finder_types
+from .opening import open_pipeline
 from .owners import as_config, is_same_in_config, pipelines_of, write_config
 from .questions import to_passages
 from .saving import SavedAsFiles
@@ -286,7 +286,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         """The trained component of a saved pipeline that training is to start from."""
         if pipeline is None:
             return None
-        pipes = dict(spacy.load(pipeline).components)
+        pipes = dict(open_pipeline(pipeline).components)
         if type(pipe := pipes.get(name or self.name)) is not type(self):
             raise RelvalError(f"{pipeline} has no {name or self.name} to start from")
         assert isinstance(pipe, RelationPipe)

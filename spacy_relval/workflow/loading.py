@@ -11,6 +11,7 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..pipeline.component import RelationPipe
 from ..pipeline.gold_run import pipes_of
+from ..pipeline.opening import open_pipeline
 from ..pipeline.saving import reading_saved
 from ..pipeline.validator import RelationValidator
 
@@ -35,7 +36,7 @@ def load_pipeline(name: str | Path) -> Language:
             f"{name} is neither an installed spaCy pipeline nor a folder with one (a config.cfg)"
         )
     with reading_saved(f"The pipeline {name}"):
-        nlp = spacy.load(name)
+        nlp = open_pipeline(name)
     # What releases 0.1 and 0.2 put before their components splits at abbreviations.
     if nlp.meta["name"].startswith("relval") and _opens_with_stock_sentencizer(nlp):
         nlp.remove_pipe("sentencizer")

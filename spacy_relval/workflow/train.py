@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from spacy.tokens import Doc
@@ -19,6 +20,7 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..gold import marks_all_mentions
 from ..outputs import FolderKind
+from ..pipeline.opening import open_pipeline
 from ..sharding.shards import digest
 from ..supervision import folder
 from .fitting import encoder_key, fit_candidates, fit_learn_rate, fit_schedule
@@ -128,7 +130,11 @@ def train_component(
         return
 
     use_gpu(gpu_id)
-    nlp = init_nlp(config, use_gpu=gpu_id)
+    with TemporaryDirectory() as copy:
+        if start and name == "ner":  # spaCy opens a source itself, and would run code in it
+            open_pipeline(start[0]).to_disk(copy)
+            config["components"][name]["source"] = copy
+        nlp = init_nlp(config, use_gpu=gpu_id)
     nlp.meta[PRESET] = preset
     with replacing(output) as new:
         new.mkdir()
