@@ -8,8 +8,10 @@ import os
 import shutil
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +20,8 @@ from .scratch import EARLIER, scratch_folder
 
 STDIN = Path("-")
 COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+DEEPEST = 100
+"""Levels of JSON. A few hundred exhaust Python's stack when a row is copied."""
 
 
 def display_name(path: Path) -> str:
@@ -52,17 +56,49 @@ def open_text(path: Path, newline: str | None = None, errors: str = "strict") ->
                 yield stream
     except UnicodeDecodeError:
         raise RelvalError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except (EOFError, OSError, zlib.error) as error:
+        if getattr(error, "errno", None) or unpacked(path) == path:  # bz2 raises a bare OSError
+            raise
         kind = "bzip2" if path.suffix.lower() == ".bz2" else "gzip"
         raise RelvalError(f"{path}: broken or cut-off {kind} file ({error})") from None
 
 
+def parse_json(text: str, **options: Any) -> Any:
+    """`json.loads`, with a JSONDecodeError also for what Python can't hold or copy."""
+    too_deep = f"nested more than {DEEPEST} deep"
+    try:
+        value = json.loads(text, **options)
+    except (json.JSONDecodeError, RelvalError):
+        raise
+    except (RecursionError, ValueError) as error:
+        cause = "a number has too many digits" if isinstance(error, ValueError) else too_deep
+        raise json.JSONDecodeError(cause, text, 0) from None
+    if text.count("[") + text.count("{") > DEEPEST and _is_too_deep(value):
+        raise json.JSONDecodeError(too_deep, text, 0)
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(DEEPEST):
+        inner = chain.from_iterable(v.values() if isinstance(v, dict) else v for v in level)
+        level = [each for each in inner if isinstance(each, dict | list)]
+    return bool(level)
+
+
 def read_json(path: Path) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, times in Counter(key for key, _ in pairs).most_common(1):
+            if times > 1:
+                raise RelvalError(f"{path}: an object has the key {key!r} twice")
+        return dict(pairs)
+
     with open_text(path) as stream:
-        try:
-            return json.load(stream)
-        except json.JSONDecodeError as error:
-            raise RelvalError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
+        text = stream.read()
+    try:
+        return parse_json(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        raise RelvalError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
 
 
 @contextmanager

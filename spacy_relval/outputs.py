@@ -14,6 +14,8 @@ from .files import COMPRESSED, STDIN, is_stream, open_text, read_json, unpacked
 from .scratch import PREFIX, sweep
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
+_JSON = r'(?m)^\s*[\[{]\s*["\[{]|\x00'
+"""Records of any kind, or UTF-16."""
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,15 @@ RESULTS = FileKind(
     "JSONL of results",
     (".jsonl", ".ndjson"),
     r'"validity":|\A(?!.*"head":).*"triplets": ?\[\]',
-    r'"(text|tokens?|sentences)":',
+    _JSON,
     compressible=True,
 )
-DOCBIN = FileKind("a DocBin", (".spacy",), r"\Ax\ufffd", r'\A\s*[\[{]\s*["{]')
+DOCBIN = FileKind("a DocBin", (".spacy",), r"\Ax\ufffd", _JSON)
 SCORES = FileKind(
     "JSON of scores",
     (".json",),
     r'\A\{\s*"format": \d+,\s*"(documents|test|score)":',
-    r'\A\s*[\[{]\s*["\[{]',
+    _JSON,
 )
 PAGE = FileKind(
     "an HTML page of ours",

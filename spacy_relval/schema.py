@@ -14,6 +14,7 @@ from .names import fold, match_label, match_type
 from .wording import PLACEHOLDERS, fill, template_from_name
 
 KEYS = ("label", "template", "head_types", "tail_types", "symmetric")
+_PLACEHOLDER = re.compile(r"\{ *(head|tail) *\}", re.IGNORECASE | re.ASCII)
 SchemaSource = str | Path | Sequence[Mapping[str, Any]]
 
 
@@ -133,14 +134,15 @@ def _parse(record: Any, where: str) -> LabelSpec:
         raise RelvalError(f"{where}: label must be a non-empty string, not {label!r}")
     where = f"{where} ({label})"
     templates, head_types, tail_types = (_strings(record, key, where) for key in KEYS[1:4])
-    for template in templates or ():
+    templates = tuple(_PLACEHOLDER.sub(lambda m: f"{{{m[1].lower()}}}", t) for t in templates or ())
+    for template in templates:
         for placeholder in PLACEHOLDERS:
             if placeholder not in template:
                 raise RelvalError(f"{where}: the template {template!r} lacks {placeholder}")
     symmetric = record.get("symmetric")
     if not isinstance(symmetric, bool | None):
         raise RelvalError(f"{where}: symmetric must be true or false, not {symmetric!r}")
-    return LabelSpec(label, templates or (), head_types, tail_types, symmetric)
+    return LabelSpec(label, templates, head_types, tail_types, symmetric)
 
 
 def _strings(record: Mapping[str, Any], key: str, where: str) -> tuple[str, ...] | None:

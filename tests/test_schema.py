@@ -52,3 +52,15 @@ def test_yaml_as_windows_saves_it(tmp_path):
     path = tmp_path / "schema.YAML"
     path.write_bytes("\ufeff- label: né\r\n  head_types: PER\r\n".encode())
     assert load_schema(path).to_json() == [{"label": "né", "head_types": ["PER"]}]
+
+
+def test_placeholders_in_any_letter_case():
+    schema = load_schema([{"label": "owns", "template": "{Head} owns { TAIL }."}])
+    assert schema["owns"].sentences("A", "B") == ["A owns B."]
+
+
+@pytest.mark.parametrize("name", ["schema.json", "schema.yaml"])
+def test_a_key_that_is_given_twice_is_refused(tmp_path, name):
+    (tmp_path / name).write_text('[{"label": "owns", "head_types": "A", "head_types": "B"}]')
+    with pytest.raises(RelvalError, match=f"{name}: .*key .head_types."):
+        load_schema(tmp_path / name)

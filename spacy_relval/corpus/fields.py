@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import RelvalError
-from ..files import display_name, open_text
+from ..files import display_name, open_text, parse_json
 from .record import attempt
 
 Row = dict[str, Any]
@@ -35,7 +35,7 @@ def unexpected(where: str, expected: str, found: Any) -> RelvalError:
     return RelvalError(f"{where}: expected {expected}, found {show(found)}")
 
 
-def parse_line(line: str, where: str, loads: Loads = json.loads) -> Row:
+def parse_line(line: str, where: str, loads: Loads = parse_json) -> Row:
     try:  # files that were joined have a byte-order mark at each seam
         return as_object(loads(line.removeprefix("\ufeff")), where)
     except json.JSONDecodeError as error:
@@ -60,13 +60,13 @@ def _strictly(rows: Scanned) -> Iterator[tuple[str, Row]]:
         yield where, row
 
 
-def scan_rows(path: Path, loads: Loads = json.loads) -> Scanned:
+def scan_rows(path: Path, loads: Loads = parse_json) -> Scanned:
     """As `read_rows`, but only a file that is cut off, or no JSON at all, raises."""
     with open_text(path) as stream:
         yield from scan_stream(stream, display_name(path), loads)
 
 
-def scan_stream(stream: IO[str], name: str, loads: Loads = json.loads) -> Scanned:
+def scan_stream(stream: IO[str], name: str, loads: Loads = parse_json) -> Scanned:
     opening = list(_through_first_text(stream))
     if not isinstance(attempt(parse_line, "".join(opening), name, loads), RelvalError):
         yield from _scan_lines(chain(opening, stream), name, loads)
@@ -93,7 +93,7 @@ def _scan_lines(lines: Iterable[str], name: str, loads: Loads) -> Scanned:
 
 def _scan_whole(text: str, name: str, loads: Loads) -> Scanned:
     try:
-        whole = json.loads(text)
+        whole = parse_json(text)
     except json.JSONDecodeError as error:
         is_list = re.match(r"\s*\[", text) and error.msg != "Extra data"
         if is_list or not re.search(r"(?m)^\{.*\}\s*?$", text):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..files import parse_json
 from . import fields
 from .offsets import char_mention, check_name, set_words, token_mention
 from .record import Mention, Record
@@ -20,11 +21,11 @@ def read(path: Path) -> Iterator[Record]:
 def _loads(line: str) -> Any:
     """OpenNRE reads its lines as Python, so some corpora have single quotes and tuples."""
     try:
-        return json.loads(line)
+        return parse_json(line)
     except json.JSONDecodeError as error:
         try:
-            return json.loads(json.dumps(ast.literal_eval(line.strip())))
-        except (ValueError, SyntaxError, TypeError):
+            return parse_json(json.dumps(ast.literal_eval(line.strip())))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise error from None
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BadDocumentError, RelvalError
-from ..files import STDIN, as_unicode, display_name, open_text
+from ..files import STDIN, as_unicode, display_name, open_text, parse_json
 from . import fields, gigaword
 from .formats import files_under, list_files, plain_suffix
 from .native import read_mentions, read_meta
@@ -122,7 +122,7 @@ def _read_file(path: Path, id: str, other_types: Counter[str]) -> Found:
 
 def _is_row(line: str) -> bool:
     try:
-        return bool(_OBJECT.match(line)) and "text" in json.loads(line)
+        return bool(_OBJECT.match(line)) and "text" in parse_json(line)
     except json.JSONDecodeError:
         return False
 

@@ -45,6 +45,8 @@ def folder(pipeline_folder, tmp_path, monkeypatch):
         "pairs.csv": "head,tail,label\na,b,c\n",
         "import/nodes.csv": "id:ID,mine\n",
         "tacred.json": '[{"token": []}]',
+        "chunks.jsonl": 'Exported today\n{"page_content": "mine"}\n',
+        "wide.jsonl": '{"text": "mine"}'.encode("utf-16-le").decode(),
         "empty.jsonl": "\n",
         "results.jsonl": '{"text": "a", "triplets": []}\n',
     }
@@ -72,6 +74,8 @@ def folder(pipeline_folder, tmp_path, monkeypatch):
         ("extract model gold.jsonl -o gold.jsonl", "is also the input"),
         ("extract model gold.jsonl -o link.jsonl", "is also the input"),
         ("extract model gold.jsonl -o more.jsonl", "is not JSONL of results"),
+        ("extract model gold.jsonl -o chunks.jsonl", "is not JSONL of results"),
+        ("extract model gold.jsonl -o wide.jsonl", "is not JSONL of results"),
         ("extract model texts -o texts/out.jsonl", "lies in the input"),
         ("extract model texts -o lab/out.jsonl", "lies in the input"),
         ("extract model gold.jsonl -o texts", "is a folder"),
