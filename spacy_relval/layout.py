@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spacy.util import get_lang_class
 
 LINE_ENDS = "\n\r\f\v\x85\u2028\u2029"
+_PARAGRAPH_END = "\u2029"
 _LINE = re.compile(rf"([^{LINE_ENDS}]*)(?:\r\n|[{LINE_ENDS}]|$)\f?")
 """A page break after a line's end makes no blank line."""
 _INDENT = re.compile(r"[\s\ufeff]*(?:>(?!\s*\d)\s*)*")
@@ -36,12 +37,12 @@ def blocks(text: str, lang: str = "en") -> Iterator[Block]:
     for line in _LINE.finditer(text):
         opening = _INDENT.match(text, line.start(), line.end(1)).end()  # type: ignore[union-attr]
         content = text[opening : line.end(1)].rstrip()
-        if _RULE.fullmatch(content):
-            yield from _joined(text, run, lang)
-            run = []
-        else:
+        if not (is_rule := _RULE.fullmatch(content)):
             kind, marker = _kind(content, text, run)
             run.append(Block(kind, opening, opening + marker, opening + len(content)))
+        if is_rule or text.startswith(_PARAGRAPH_END, line.end(1)):
+            yield from _joined(text, run, lang)
+            run = []
     yield from _joined(text, run, lang)
 
 

@@ -15,6 +15,7 @@ from .wording import PLACEHOLDERS, fill, template_from_name
 
 KEYS = ("label", "template", "head_types", "tail_types", "symmetric")
 _PLACEHOLDER = re.compile(r"\{ *(head|tail) *\}", re.IGNORECASE | re.ASCII)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 SchemaSource = str | Path | Sequence[Mapping[str, Any]]
 
 
@@ -140,6 +141,8 @@ def _parse(record: Any, where: str) -> LabelSpec:
             if placeholder not in template:
                 raise RelvalError(f"{where}: the template {template!r} lacks {placeholder}")
     symmetric = record.get("symmetric")
+    if isinstance(symmetric, str):  # YAML 1.2 reads yes and no as text
+        symmetric = _TRUTHS.get(symmetric.lower(), symmetric)
     if not isinstance(symmetric, bool | None):
         raise RelvalError(f"{where}: symmetric must be true or false, not {symmetric!r}")
     return LabelSpec(label, templates, head_types, tail_types, symmetric)

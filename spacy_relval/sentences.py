@@ -22,6 +22,12 @@ _TITLES = frozenset(
     "Sen Sgt Spc Spec Sra Srta Sta Ste Supp Suppl Thos Treas Wm approx esp excl incl".split()
 )
 """sentencex knows some of these, but not after a hyphen or dash, as in "ex-Gov. Hale"."""
+_TIME = re.compile(r"\d\s?[ap]\.\s?m\.\s*$", re.IGNORECASE)
+_AFTER_A_TIME = frozenset(
+    "Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March April May "
+    "June July August September October November December Jan Feb Aug Sept Oct Nov Dec Eastern "
+    "Central Mountain Pacific".split()
+)
 _LAST_WORD = re.compile(r"(?<![\w'’])(\w+)\.\s*$")
 _FIRST_WORD = re.compile(r"\W{0,3}(\w*)(\.?)")
 
@@ -54,6 +60,8 @@ def _goes_on(before: str, after: str) -> bool:
     assert first is not None
     # Text that is all in lower case has sentences too.
     if first[1].islower() and not before.islower():
+        return True
+    if _TIME.search(before[-30:]) and (_is_code(first[1]) or first[1] in _AFTER_A_TIME):
         return True
     if last is None:
         return False

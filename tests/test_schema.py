@@ -39,7 +39,7 @@ def test_braces_in_a_mention_stay_text():
         ([{"label": "a", "template": "{head} only"}], r"\(a\).*lacks {tail}"),
         ([{"label": "a"}, {"label": "a"}], "record 2: the label 'a' is repeated"),
         ([{"label": "a", "templates": []}], "unknown key 'templates'"),
-        ([{"label": "a", "symmetric": "yes"}], "symmetric must be"),
+        ([{"label": "a", "symmetric": "often"}], "symmetric must be"),
         ({"label": "a"}, "expected a list"),
     ],
 )
@@ -50,8 +50,9 @@ def test_refused_by_name(records, message):
 
 def test_yaml_as_windows_saves_it(tmp_path):
     path = tmp_path / "schema.YAML"
-    path.write_bytes("\ufeff- label: né\r\n  head_types: PER\r\n".encode())
-    assert load_schema(path).to_json() == [{"label": "né", "head_types": ["PER"]}]
+    path.write_bytes("\ufeff- label: né\r\n  head_types: PER\r\n  symmetric: Yes".encode())
+    expected = {"label": "né", "head_types": ["PER"], "symmetric": True}
+    assert load_schema(path).to_json() == [expected]
 
 
 def test_placeholders_in_any_letter_case():

@@ -70,6 +70,22 @@ def test_layout(sentences, line_end):
     assert split("\n".join(sentences).replace("\n", line_end)) == expected
 
 
+@pytest.mark.parametrize(
+    "time", ["5 p.m. Monday", "9:30 A.M. EDT", "5 p.m. E.S.T. today", "5 a.m. Eastern time"]
+)
+def test_a_time_ends_a_sentence_only_before_another(time):
+    sentence = f"It is false that at {time} Ada joined Acme."
+    assert split(f"{sentence} He left at 5 p.m. Ben came.") == [
+        sentence,
+        "He left at 5 p.m.",
+        "Ben came.",
+    ]
+
+
+def test_unicode_has_a_mark_for_a_paragraphs_end():
+    assert split("oak table\u2029steel\u2028chair") == ["oak table", "steel\u2028chair"]
+
+
 def test_other_languages_and_lower_case():
     assert split("Am 3. Mai kam er. Er ging.", "de") == ["Am 3. Mai kam er.", "Er ging."]
     assert split("你好。我是谁？", "zh") == ["你好。", "我是谁？"]

@@ -73,6 +73,9 @@ def extract(
         gpu_id=min(gpu_id, 0) if on_ray else gpu_id,
     )
 
+    if job.schema == []:
+        raise RelvalError(f"{schema} has no labels, so nothing could be found")
+
     def stop_if_broken(error: RelvalError) -> None:
         if not keep_going and not isinstance(error, BadDocumentError):
             raise error

@@ -1,5 +1,6 @@
 """What no reader can take gets one line that names the file, from every command."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,14 @@ def test_one_line(run, command, file, content, cause):
 def test_the_deepest_row_comes_back(run, command):
     printed = run(f"{command} -o -", "in.jsonl", nested(DEEPEST - 2), fails=False)
     assert "[" * (DEEPEST - 2) in printed
+
+
+def test_extracting_by_a_schema_without_labels(run):
+    error = run("extract {model} good.jsonl --schema {file}", "schema.json", "[]")
+    assert "schema.json has no labels" in error
+
+
+def test_packaging_a_damaged_pipeline(run, pipeline_folder, capsys):
+    shutil.copytree(pipeline_folder, "cut")
+    assert "cut can't be loaded" in run("package cut wheels", "cut/tokenizer", "?")
+    assert "Traceback" not in capsys.readouterr().err and not Path("wheels").exists()

@@ -1,4 +1,5 @@
 import json
+import zipfile
 from pathlib import Path
 
 import families
@@ -107,4 +108,9 @@ def test_a_command_runs_no_code_of_its_pipeline(saved, relval, tmp_path):
     add_code(saved)
     (tmp_path / "in.txt").write_text(TEXT)
     assert "relation" in relval("extract", saved, tmp_path / "in.txt", fails=True)
+    (saved / "README.md").write_text("Mine")
+    relval("package", saved, tmp_path / "wheels")
+    with zipfile.ZipFile(next((tmp_path / "wheels").glob("en_*"))) as wheel:
+        (readme,) = (name for name in wheel.namelist() if name.endswith("/README.md"))
+        assert wheel.read(readme) == b"Mine"
     assert not (tmp_path / "ran").exists()
