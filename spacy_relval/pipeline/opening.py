@@ -1,7 +1,9 @@
 """`spacy.load`, for a folder that may come from anyone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
 from spacy.language import Language
@@ -9,6 +11,7 @@ from spacy.util import get_model_meta, is_package, load_config, load_model_from_
 from thinc.api import Config, Model
 
 from ..errors import RelvalError
+from .saving import reading_saved
 
 
 def open_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
@@ -27,6 +30,15 @@ def open_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
 
             distrust(layer)
     return nlp.from_disk(folder, exclude=exclude)
+
+
+@contextmanager
+def without_saved_code(pipeline: Path) -> Iterator[Path]:
+    """A copy for those parts of spaCy that open a pipeline themselves, and would run code in it."""
+    with TemporaryDirectory() as copy:
+        with reading_saved(f"The pipeline {pipeline}"):
+            open_pipeline(pipeline).to_disk(copy)
+        yield Path(copy)
 
 
 def _loads_another(config: Config) -> bool:

@@ -4,9 +4,9 @@ import hashlib
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from spacy.tokens import Doc
@@ -20,7 +20,7 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..gold import marks_all_mentions
 from ..outputs import FolderKind
-from ..pipeline.opening import open_pipeline
+from ..pipeline.opening import without_saved_code
 from ..sharding.shards import digest
 from ..supervision import folder
 from .fitting import encoder_key, fit_candidates, fit_learn_rate, fit_schedule
@@ -130,10 +130,10 @@ def train_component(
         return
 
     use_gpu(gpu_id)
-    with TemporaryDirectory() as copy:
-        if start and name == "ner":  # spaCy opens a source itself, and would run code in it
-            open_pipeline(start[0]).to_disk(copy)
-            config["components"][name]["source"] = copy
+    with ExitStack() as stack:
+        if start and name == "ner":
+            copy = stack.enter_context(without_saved_code(start[0]))
+            config["components"][name]["source"] = str(copy)
         nlp = init_nlp(config, use_gpu=gpu_id)
     nlp.meta[PRESET] = preset
     with replacing(output) as new:

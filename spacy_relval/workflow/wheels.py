@@ -12,8 +12,7 @@ from pathlib import Path
 from ..errors import RelvalError
 from ..files import read_json, replacing
 from ..outputs import Output, guard
-from ..pipeline.opening import open_pipeline
-from ..pipeline.saving import reading_saved
+from ..pipeline.opening import without_saved_code
 from .loading import is_pipeline
 from .template import copy_project, project_root
 
@@ -26,11 +25,13 @@ def build_wheels(pipeline: Path, output: Path) -> list[Path]:
     if not is_pipeline(pipeline):
         raise RelvalError(f"{pipeline} is not a saved pipeline; run the assemble step first")
     guard([Output(output, None)], [pipeline])
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, without_saved_code(pipeline) as copy:
         scratch = Path(folder)
-        copy = _saved_again(pipeline, scratch / "pipeline")
+        for extra in pipeline.iterdir():  # such as a README or a licence
+            if extra.is_file() and not (copy / extra.name).exists():
+                shutil.copy(extra, copy)
         _run("spacy", "package", copy, scratch, "--build", "none", "--version", _version(pipeline))
-        (source,) = set(scratch.iterdir()) - {copy}
+        (source,) = scratch.iterdir()
         _run("build", source, "--wheel", "--no-isolation", "--outdir", scratch)
         _run("wheel", "pack", _unpacked_self(scratch / "self"), "--dest-dir", scratch)
         wheels = sorted(scratch.glob("*.whl"))
@@ -39,16 +40,6 @@ def build_wheels(pipeline: Path, output: Path) -> list[Path]:
                 shutil.move(wheel, new)
             _remove_superseded(output / wheel.name)
     return [output / wheel.name for wheel in wheels]
-
-
-def _saved_again(pipeline: Path, copy: Path) -> Path:
-    """`spacy package` loads what it is given, and would run any code in it."""
-    with reading_saved(f"The pipeline {pipeline}"):
-        open_pipeline(pipeline).to_disk(copy)
-    for extra in pipeline.iterdir():  # such as a README or a licence
-        if extra.is_file() and not (copy / extra.name).exists():
-            shutil.copy(extra, copy)
-    return copy
 
 
 def _version(pipeline: Path) -> str:
