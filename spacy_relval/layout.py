@@ -17,6 +17,9 @@ _RULE = re.compile(r"[-=*_~+|:\s]{3,}|(?:```|~~~)[`~\w+-]*|[-=]*")
 _HEADING = re.compile(r"(#{1,6}|={2,6})\s+")
 _BULLET = re.compile(r"(?:[-*+\u2013]\s+(?:\[[ xX]\]\s+)?|[•◦▪▫‣⁃●○■□·✓✔➢➤►\uf0b7]\s*)(?=\S)")
 _NUMBER = re.compile(r"\(?(\d{1,3}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4}|[A-Z](?=\)))[.)]\s+(?=\S)")
+_FRONT_MATTER = re.compile(r"\ufeff?---\s+[\w-]+:.*?[\r\n]---", re.DOTALL)
+_KEY = re.compile(r"[\w-]+:\s")
+_BOLD = re.compile(r"(\*\*|__)([^\s*_][^*_]*)\1")
 _LONGEST_TITLE = 10
 """In words."""
 
@@ -34,12 +37,19 @@ class Block(NamedTuple):
 def blocks(text: str, lang: str = "en") -> Iterator[Block]:
     """In text order. Only white space, marks of quotation and rules lie between them."""
     run: list[Block] = []
+    front_matter, is_in_table = _FRONT_MATTER.match(text), False
     for line in _LINE.finditer(text):
+        if front_matter and _KEY.match(text, line.start(), front_matter.end()):
+            yield from _joined(text, run, lang)
+            run = []
         opening = _INDENT.match(text, line.start(), line.end(1)).end()  # type: ignore[union-attr]
         content = text[opening : line.end(1)].rstrip()
         if not (is_rule := _RULE.fullmatch(content)):
-            kind, marker = _kind(content, text, run)
+            is_in_table = is_in_table and "|" in content
+            kind, marker = (ROW, 0) if is_in_table else _kind(content, text, run)
             run.append(Block(kind, opening, opening + marker, opening + len(content)))
+        elif is_in_table := "|" in content:  # under its header, a table needs no outer bars
+            run[-1:] = [above._replace(kind=ROW) for above in run[-1:]]
         if is_rule or text.startswith(_PARAGRAPH_END, line.end(1)):
             yield from _joined(text, run, lang)
             run = []
@@ -111,6 +121,8 @@ def _is_phrase(line: str, stop_words: Collection[str]) -> bool:
 def _is_title(line: str, below: str, stop_words: Collection[str]) -> bool:
     """Whether a line with no marker stands by itself. In doubt it doesn't, since a sentence that
     is cut in two can lose its denial."""
+    if bold := _BOLD.fullmatch(line):
+        return _is_phrase(bold[2], stop_words) and below.lstrip("*_")[:1].isupper()
     if not (below[0].isupper() and _is_phrase(line, stop_words)):
         return False
     first = below.split()[0]

@@ -10,7 +10,7 @@ from functools import cache
 import regex
 from spellchecker import SpellChecker
 
-from .layout import HEADING, LINE_ENDS, ROW, Block, blocks
+from .layout import HEADING, LINE_ENDS, Block, blocks
 
 _IN_FULL = {
     spell(short): spell(full)
@@ -119,7 +119,7 @@ def _edits(source: str, found: Sequence[Block], lang: str) -> Iterator[Edit]:
             done = block.start + len(source[block.start : done].rstrip("#= \t"))
         yield from _inline(source, block.start, done, lang)
         is_open = not _CLOSED.search(source[max(block.start, done - 9) : done])
-        if len(found) > 1 and is_open and block.kind != ROW:
+        if len(found) > 1 and is_open and not source.endswith("|", 0, done):
             yield done, done, "."
     if done < len(source):
         yield done, len(source), ""

@@ -46,6 +46,23 @@ def test_a_denial_stays_with_what_it_denies(middle):
     assert split(f"It rained. {sentence} Ben left.") == ["It rained.", sentence, "Ben left."]
 
 
+@pytest.mark.parametrize(
+    "middle",
+    [
+        *("Lund et al. [3]", "Lund et al.[3][14],", "Lund et al. [3]:", "Refs. [12] Table 2,"),
+        *("Acme Inc.[3]", "“Who?”;", "ASP.NET", "Prop. 8", "Thm. 2,", "Minneapolis-St. Paul"),
+    ],
+)
+def test_a_capital_alone_starts_no_sentence(middle):
+    sentence = f"It is false that as in {middle} Zorafen causes rash."
+    assert split(f"It rained. {sentence} Ben left.") == ["It rained.", sentence, "Ben left."]
+
+
+def test_a_citation_stays_with_the_sentence_that_it_closes():
+    sentences = ["It rained.[1]", "Ada left. [2][3]", "NASA came.[4], [5]", "Ben left."]
+    assert split(" ".join(sentences)) == sentences
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "sentences",
@@ -61,6 +78,12 @@ def test_a_denial_stays_with_what_it_denies(middle):
         ["| Name | City |\n|---|---|", "| Ada | Oslo |", "| Ben | Lyon |"],
         ["The dam was designed by Ilse\nBrandvold and is owned by Tromvik\nPower."],
         ["It is not true that\nThe Times owns Norvane."],
+        ["---\ntitle: Oak table", "about: not\n  made of steel", "color: red\n---", "It is old."],
+        ["Name | City\n--- | ---", "Ada | Oslo", "Ben | Lyon", "It is\nold."],
+        ["**Oak table**", "Steel legs hold it up."],
+        ["**It is not true that**\nAda works for Acme."],
+        ["**Norvane**\nis not owned by Acme."],
+        ["Note: we deny the\nfollowing: Ada works for Acme."],
         ["Ada\nOkoye works for Acme."],
         ["It is not true that\n\fAda works for Acme."],
     ],
@@ -101,6 +124,10 @@ def test_other_languages_and_lower_case():
         (
             "## Parts\n\n- a **big** _oak_ `leg`\n- [Acme](a.md) &amp; Co",
             "Parts. a big oak leg. Acme & Co.",
+        ),
+        (
+            "Name | City\n--|--\nAda | Oslo\n| Ben | Lyon |",
+            "Name | City. Ada | Oslo. | Ben | Lyon |",
         ),
         ("See Fig. 3, approx. two", "See Figure 3, approximately two"),
         ("a*b*c, 2 * 3, A* search, snake_case_name, ~~not~~, a fig.",) * 2,
