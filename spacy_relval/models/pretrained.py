@@ -107,6 +107,7 @@ def download(name: str, kind: str = "AutoModel", **changes: Any) -> tuple[Any, W
             output_loading_info=True,
             revision=options["revision"],
             trust_remote_code=False,
+            use_kernels=False,  # on a GPU, it would fetch compiled code from the hub and run it
         )
         _check_weights(name, kind, report)
         tokenizer = download_tokenizer(name)

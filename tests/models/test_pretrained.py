@@ -96,6 +96,14 @@ def test_a_saved_pipeline_with_a_cut_file_is_refused(encoder, tmp_path, name, fi
         spacy.load(tmp_path / "saved")
 
 
+def test_no_kernels_are_fetched_when_training_begins(encoder, monkeypatch):
+    """transformers looks for them at each change of mode, for the device of that moment."""
+    calls = []
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", lambda *a, **k: calls.append(a))
+    pretrained.download(str(encoder))[0].train().eval()
+    assert not calls
+
+
 def test_a_folder_cannot_name_code_to_run(tmp_path):
     name = families.save(tmp_path)
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
