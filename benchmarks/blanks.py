@@ -29,10 +29,16 @@ app = typer.Typer()
 
 
 @app.command()
-def fewrel(val_wiki: Path, pretrained: str, per_relation: int = 60, episodes: int = 5000):
+def fewrel(
+    val_wiki: Path,
+    pretrained: str,
+    per_relation: int = 60,
+    episodes: int = 5000,
+    dev: bool = typer.Option(False, help="Use the sentences that are for choosing settings."),
+):
     """5-way 1-shot accuracy of the few-shot classifier, by the highest inner product; and how
     often it wrongly labels a pair of a sixth relation. Each sentence is encoded once."""
-    data = srsly.read_json(val_wiki)
+    data = _fewrel_part(srsly.read_json(val_wiki), per_relation, dev)
     for encoder in (DEFAULT_ENCODER, pretrained):
         nlp, rng = spacy.blank("en"), random.Random(0)
         config = {"encoder": encoder, "few_shot": True, "max_distance": 200}
@@ -40,7 +46,7 @@ def fewrel(val_wiki: Path, pretrained: str, per_relation: int = 60, episodes: in
         docs = [
             _fewrel_doc(nlp, relation, record)
             for relation, records in data.items()
-            for record in rng.sample(records, per_relation)
+            for record in records
         ]
         classifier.set_examples(docs[:1])
         pairs = [classifier.candidates(doc, doc.spans["mentions"], doc)[0][0] for doc in docs]
@@ -61,6 +67,19 @@ def fewrel(val_wiki: Path, pretrained: str, per_relation: int = 60, episodes: in
             false_alarms.append(logits[1].max() > 0)
         print(f"{encoder}: accuracy {fmean(right):.1%}")
         print(f"  free to abstain: right {fmean(found):.1%}, sixth {fmean(false_alarms):.1%}")
+
+
+def _fewrel_part(data, per_relation, dev):
+    """A seeded sample of each relation's records. The test part shares no sentence with dev."""
+    rng = random.Random(0)
+    part = {relation: rng.sample(records, per_relation) for relation, records in data.items()}
+    if dev:
+        return part
+    seen = {tuple(record["tokens"]) for records in part.values() for record in records}
+    return {
+        relation: rng.sample([r for r in records if tuple(r["tokens"]) not in seen], per_relation)
+        for relation, records in data.items()
+    }
 
 
 def _fewrel_doc(nlp, relation, record):
