@@ -11,7 +11,7 @@ class BuildWithProject(build_py):
     def run(self) -> None:
         super().run()
         if not self.editable_mode:
-            template = runpy.run_path("spacy_relval/workflow/template.py")
+            template = runpy.run_path("spacy_relval/training/template.py")
             template["copy_project"](Path(), Path(self.build_lib, "spacy_relval", "project"))
 
 

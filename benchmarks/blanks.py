@@ -19,11 +19,11 @@ from spacy.tokens import Doc
 
 from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin, write_docbins
-from spacy_relval.pipeline.few_shot import Examples
+from spacy_relval.evaluation.runs import evaluate_pipeline
+from spacy_relval.pipeline.classifier.few_shot import Examples
 from spacy_relval.pipeline.settings import DEFAULT_ENCODER
-from spacy_relval.scoring.evaluation import evaluate_pipeline
-from spacy_relval.workflow.template import project_root
-from spacy_relval.workflow.train import train_component
+from spacy_relval.training.template import project_root
+from spacy_relval.training.trainer import train_component
 
 app = typer.Typer()
 

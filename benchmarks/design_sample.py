@@ -11,8 +11,8 @@ from pathlib import Path
 import spacy
 import typer
 
-from spacy_relval.corpus.text import read_texts
-from spacy_relval.pipeline.sentences import Sentences
+from spacy_relval.corpus.raw_text.files import read_texts
+from spacy_relval.doc.sentences import Sentences
 
 app = typer.Typer()
 

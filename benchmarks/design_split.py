@@ -9,7 +9,7 @@ from pathlib import Path
 import srsly
 import typer
 
-from spacy_relval.corpus.text import read_texts
+from spacy_relval.corpus.raw_text.files import read_texts
 
 
 def main(design: Path, output: Path, dev: int = 14, test: int = 28):

@@ -10,8 +10,8 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_relval import Triplet
-from spacy_relval.metrics import Gold, score_triplets
-from spacy_relval.pipeline.claims import log_odds
+from spacy_relval.pipeline.metrics import Gold, score_triplets
+from spacy_relval.pipeline.validator.claims import log_odds
 
 SCHEMA = Path(__file__).with_name("fewrel-schema.json")
 

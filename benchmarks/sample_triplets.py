@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 import typer
 
-from spacy_relval.corpus.text import read_texts
+from spacy_relval.corpus.raw_text.files import read_texts
 
 
 def main(

@@ -15,7 +15,7 @@ from pathlib import Path
 import srsly
 import typer
 
-from spacy_relval.corpus.text import read_texts
+from spacy_relval.corpus.raw_text.files import read_texts
 
 app = typer.Typer()
 CAP_SECONDS, CAP_BYTES = 1500, 8 * 2**30

@@ -22,14 +22,14 @@ import typer
 
 from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin, write_docbin
-from spacy_relval.corpus.text import read_texts
+from spacy_relval.corpus.raw_text.files import read_texts
+from spacy_relval.doc.sentences import Sentences
+from spacy_relval.evaluation.tables import as_text
 from spacy_relval.gold import MENTIONS_KEY
-from spacy_relval.metrics import Gold, score_triplets
-from spacy_relval.pipeline.gold_run import relation_pipes
+from spacy_relval.pipeline.metrics import Gold, score_triplets
+from spacy_relval.pipeline.pipes import relation_pipes
 from spacy_relval.pipeline.scorer import unannotated
-from spacy_relval.pipeline.sentences import Sentences
-from spacy_relval.scoring.tables import as_text
-from spacy_relval.workflow.optimize import MAX_LOSS, optimize_pipeline
+from spacy_relval.training.optimization import MAX_LOSS, optimize_pipeline
 
 SYSTEMS = ("baseline", "baseline, pruned", "pipeline", "optimized")
 EPOCHS = {"conll04": 3, "semeval": 2}

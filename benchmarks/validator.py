@@ -8,9 +8,9 @@ import typer
 
 from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin
-from spacy_relval.metrics import Gold, reliability
-from spacy_relval.pipeline.gold_run import run_with_gold
-from spacy_relval.scoring.evaluation import evaluate_pipeline
+from spacy_relval.evaluation.runs import evaluate_pipeline
+from spacy_relval.pipeline.metrics import Gold, reliability
+from spacy_relval.pipeline.pipes import run_with_gold
 
 app = typer.Typer()
 

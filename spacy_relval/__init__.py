@@ -1,9 +1,9 @@
 """Relation extraction for spaCy: a classifier proposes triplets and a validator checks them."""
 
+from .doc.triplets import Triplet
 from .errors import RelvalError
 from .export.page import render
-from .pipeline.gold_run import calibrate
-from .triplets import Triplet
-from .workflow.validate import validate
+from .inference.validation import validate
+from .pipeline.pipes import calibrate
 
 __all__ = ["RelvalError", "Triplet", "calibrate", "render", "validate"]

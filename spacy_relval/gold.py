@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
-from . import storage
-from .triplets import PairKey, offsets
+from .doc import storage
+from .doc.triplets import PairKey, offsets
 
 MENTIONS_KEY = "mentions"
 """The span group with all of a gold Doc's mentions; `doc.ents` can't hold the nested ones."""

@@ -9,7 +9,7 @@ import spacy
 import toy
 
 from spacy_relval.corpus.docs import write_docbin
-from spacy_relval.models import pretrained
+from spacy_relval.models.hf import pretrained
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -10,10 +10,10 @@ from typing import Any
 
 import typer
 
+from ..doc.plain import unwrapped
 from ..errors import RelvalError
+from ..evaluation.tables import as_text, printable
 from ..files import STDIN, is_stream, writing_text
-from ..plain import unwrapped
-from ..scoring.tables import as_text, printable
 from ..sharding.shards import Cluster, Shards
 
 MODEL = typer.Argument(help="An installed pipeline's name, or a pipeline's folder.")

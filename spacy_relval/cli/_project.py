@@ -9,9 +9,9 @@ import re
 import sys
 from pathlib import Path
 
+from ..corpus.sources import check_source
 from ..errors import RelvalError
 from ..files import unpacked
-from ..workflow.sources import check_source
 
 _MARK = b"python -m spacy_relval --for"
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import typer
 
-from ..workflow.adapt import Adaptation
-from ..workflow.template import project_root
+from ..training.adaptation import Adaptation
+from ..training.template import project_root
 from ._options import GPU_ID
 
 

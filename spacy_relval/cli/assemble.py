@@ -3,8 +3,8 @@ from pathlib import Path
 import typer
 
 from ..outputs import PIPELINE, Output, guard
-from ..workflow.assemble import assemble_pipeline, assembled_parts, calibrate_and_save
-from ..workflow.loading import use_gpu
+from ..pipeline.options import use_gpu
+from ..training.assembly import assemble_pipeline, assembled_parts, calibrate_and_save
 from ._options import GPU_ID
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import typer
 
 from ..outputs import PIPELINE, Output, guard
-from ..workflow.assemble import calibrate_and_save
-from ..workflow.loading import load_pipeline, use_gpu
+from ..pipeline.options import load_pipeline, use_gpu
+from ..training.assembly import calibrate_and_save
 from ._options import GPU_ID, MODEL
 
 

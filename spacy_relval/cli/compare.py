@@ -5,8 +5,8 @@ import typer
 from ..errors import RelvalError
 from ..files import replacing, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
-from ..workflow.compare import compare_runs, relation_tables
-from ..workflow.loading import use_gpu
+from ..pipeline.options import use_gpu
+from ..training.comparison import compare_runs, relation_tables
 from ._options import GPU_ID
 
 
@@ -18,7 +18,7 @@ def compare(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Score each relation with and without blanks, or before and after adaptation."""
-    from ..scoring.plots import epoch_plots
+    from ..evaluation.plots import epoch_plots
 
     plots = output.with_name(f"{output.stem}-epochs.png")
     models = [each for folder in (training, before) if folder for each in folder.glob("*/")]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import typer
 
-from ..corpus.convert import read_label_names, write_corpus
-from ..corpus.formats import FORMAT_NAMES, choose_format
+from ..corpus.conversion import read_label_names, write_corpus
+from ..corpus.formats.choice import FORMAT_NAMES, choose_format
 from ..corpus.load import load, parse_labels, read_places
 from ..outputs import DOCBIN, Output, guard
 

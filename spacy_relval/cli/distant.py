@@ -3,17 +3,17 @@ from pathlib import Path
 
 import typer
 
+from ..corpus.folder import SHARDS
+from ..corpus.preparation import find_text
+from ..corpus.sources import check_source
+from ..distant.corpus import DistantSettings, distant_outputs, label_corpus, with_schema
+from ..distant.parser import DEFAULT_PARSER, parser_path
+from ..distant.seeds.load import listed, load_seeds
+from ..inference.validation import ValidateJob
 from ..outputs import guard
-from ..schema import load_schema
+from ..pipeline.options import located
+from ..schema.labels import load_schema
 from ..sharding.shards import Shards
-from ..supervision.folder import SHARDS
-from ..supervision.parser import DEFAULT_PARSER, parser_path
-from ..supervision.seeds import listed, load_seeds
-from ..workflow.distant import DistantSettings, distant_outputs, label_corpus, with_schema
-from ..workflow.loading import located
-from ..workflow.prepare import find_text
-from ..workflow.sources import check_source
-from ..workflow.validate import ValidateJob
 from ._options import ASSETS, GPU_ID, RAY, RAY_ADDRESS, TEXT, WORKERS, cluster, needs
 
 _DEFAULT = DistantSettings()

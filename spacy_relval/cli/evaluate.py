@@ -3,11 +3,11 @@ from pathlib import Path
 import typer
 
 from ..corpus.docs import read_docbin
+from ..evaluation.runs import evaluate_pipeline
+from ..evaluation.tables import summary
 from ..files import is_stream, replacing, write_json, write_text
 from ..outputs import PAGE, PLOTS, SCORES, Output, guard
-from ..scoring.evaluation import evaluate_pipeline
-from ..scoring.tables import summary
-from ..workflow.loading import configure_pipeline, load_pipeline, use_gpu
+from ..pipeline.options import configure_pipeline, load_pipeline, use_gpu
 from ._options import GPU_ID, MODEL, PRECISION, THRESHOLD
 
 
@@ -22,8 +22,8 @@ def evaluate(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Score a pipeline before and after validation, with gold mentions and from raw text."""
-    from ..scoring.plots import validator_plots
-    from ..scoring.report import report_page
+    from ..evaluation.plots import validator_plots
+    from ..evaluation.report import report_page
 
     outputs = [Output(output, SCORES), Output(report, PAGE), Output(plots, PLOTS)]
     if output and output.suffix.lower() == ".json" and not is_stream(output):

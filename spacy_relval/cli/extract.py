@@ -8,14 +8,14 @@ from typing import Any
 import typer
 from tqdm import tqdm
 
-from ..corpus.text import read_texts
+from ..corpus.raw_text.files import read_texts
 from ..errors import BadDocumentError, RelvalError
 from ..files import STDIN, display_name
+from ..inference.extraction import ExtractJob, as_shards
+from ..inference.summary import Summary
 from ..outputs import RESULTS, Output, guard
-from ..schema import load_schema
-from ..workflow.extract import ExtractJob, as_shards
-from ..workflow.loading import located
-from ..workflow.summary import Summary
+from ..pipeline.options import located
+from ..schema.labels import load_schema
 from ._options import (
     GPU_ID,
     MODEL,

@@ -4,7 +4,7 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
-from ..workflow.template import copy_project, project_files, project_root
+from ..training.template import copy_project, project_files, project_root
 
 
 def init(directory: Path = typer.Argument(help="Where the project goes.")) -> None:

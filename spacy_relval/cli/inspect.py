@@ -5,8 +5,8 @@ import typer
 
 from ..corpus.docs import read_docbin
 from ..errors import RelvalError
+from ..evaluation.inspection import inspect_corpus
 from ..pipeline.settings import MAX_DISTANCE
-from ..scoring.inspection import inspect_corpus
 
 
 def inspect(

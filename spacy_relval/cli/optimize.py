@@ -2,7 +2,7 @@ from pathlib import Path
 
 import typer
 
-from ..workflow.optimize import MAX_LOSS, optimize_pipeline
+from ..training.optimization import MAX_LOSS, optimize_pipeline
 from ._options import MODEL
 
 

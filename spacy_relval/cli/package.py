@@ -3,7 +3,7 @@ from pathlib import Path
 
 import typer
 
-from ..workflow.wheels import build_wheels
+from ..training.wheels import build_wheels
 
 
 def package(

@@ -5,7 +5,7 @@ import typer
 from ..corpus.split import PARTS
 from ..files import write_json
 from ..outputs import SCORES, Output, guard
-from ..workflow.paper import Experiment, paper_tables
+from ..training.experiment import Experiment, paper_tables
 from ._options import GPU_ID
 
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import typer
 
-from ..corpus.formats import FORMAT_NAMES
+from ..corpus.formats.choice import FORMAT_NAMES
 from ..corpus.load import parse_labels
-from ..workflow.prepare import KNOWN, prepare_corpus
+from ..corpus.preparation import KNOWN, prepare_corpus
 
 
 def prepare(

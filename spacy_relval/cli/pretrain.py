@@ -2,12 +2,12 @@ from pathlib import Path
 
 import typer
 
+from ..corpus.preparation import find_text
+from ..distant.blanks.pretraining import pretrain_encoder
+from ..distant.blanks.trainer import BlanksSettings
+from ..distant.parser import DEFAULT_PARSER
+from ..pipeline.options import use_gpu
 from ..pipeline.settings import DEFAULT_ENCODER
-from ..supervision.blanks import BlanksSettings
-from ..supervision.parser import DEFAULT_PARSER
-from ..workflow.loading import use_gpu
-from ..workflow.prepare import find_text
-from ..workflow.pretrain import pretrain_encoder
 from ._options import ASSETS, GPU_ID, TEXT
 
 _DEFAULT = BlanksSettings()

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import typer
 
+from ..corpus.folder import MENTIONS, read_report
 from ..errors import check_choice
 from ..outputs import PIPELINE, Output, guard
-from ..supervision.folder import MENTIONS, read_report
-from ..workflow.train import (
+from ..training.trainer import (
     BLANKS,
     COMPONENT,
     COMPONENTS,

@@ -6,15 +6,15 @@ from typing import Any
 import typer
 from tqdm import tqdm
 
-from ..corpus.fields import read_rows
+from ..corpus.parsing.fields import read_rows
 from ..errors import RelvalError
 from ..files import display_name
+from ..inference.summary import Summary
+from ..inference.validation import ROWS_PER_SHARD, ValidateJob
 from ..outputs import RESULTS, Output, guard
-from ..schema import load_schema
+from ..pipeline.options import located
+from ..schema.labels import load_schema
 from ..sharding.shards import cut
-from ..workflow.loading import located
-from ..workflow.summary import Summary
-from ..workflow.validate import ROWS_PER_SHARD, ValidateJob
 from ._options import (
     GPU_ID,
     OUTPUT,

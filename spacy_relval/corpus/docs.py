@@ -12,12 +12,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
+from ..doc.triplets import Triplet
 from ..errors import RelvalError
 from ..files import replacing
 from ..gold import MENTIONS_KEY, set_judged
-from ..triplets import Triplet
-from . import docbin
 from .account import check_readable, has_faults, report
+from .formats import docbin
 from .record import Mention, Record
 from .tidy import settle, tidy
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..errors import RelvalError
 from ..files import as_unicode, display_name
-from ..names import fold
+from ..schema.names import fold
 from .account import check_readable, count, first_fault, has_faults, places, report, total
-from .formats import Format, files_under, list_files, plain_suffix, read_file
+from .formats.choice import Format, files_under, list_files, plain_suffix, read_file
 from .record import BROKEN, NO_MENTION, Record
 from .tidy import NO_LABEL, settle, tidy
 

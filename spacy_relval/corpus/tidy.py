@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from .locate import is_inside_word
+from .parsing.grounding import is_inside_word
 from .record import Mention, Record, Relation
 
 NEGATIVE = "judged negative"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from spacy.tokens import Doc, Span
 
+from ..doc.triplets import Triplet
 from ..errors import RelvalError
 from ..gold import MENTIONS_KEY, UNTYPED, unique_mentions
-from ..triplets import Triplet
 from .visible import for_utf8
 
 

@@ -13,8 +13,8 @@ from ..errors import RelvalError, check_number
 from .documents import Claim, Document, from_docs
 from .edges import Edge, Evidence, nodes_of
 from .merging import Node, Use, answers_to, inner_words, merge
+from .quoting import Sentences
 from .reading import read_documents
-from .sentences import Sentences
 
 if TYPE_CHECKING:
     import networkx

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from ..plain import unwrapped
+from ..doc.plain import unwrapped
 
 NAME_TYPES = frozenset(
     {"PERSON", "PER", "PEOP", "ORG", "ORGANIZATION", "ORGANISATION", "COMPANY", "NORP", "MISC"}

@@ -9,9 +9,9 @@ from typing import Any
 
 from spacy.vocab import Vocab
 
-from ..corpus import fields
 from ..corpus.docs import read_docbin
-from ..corpus.native import Locator, mention_candidates, read_mentions
+from ..corpus.formats.native import Locator, mention_candidates, read_mentions
+from ..corpus.parsing import fields
 from ..corpus.record import Mention, Record
 from ..errors import RelvalError
 from ..files import display_name

@@ -1,1 +1,1 @@
-"""Networks and their inputs. Knows no Doc, no command line and no corpus format."""
+"""The registered architectures. They know no component, command or corpus format."""

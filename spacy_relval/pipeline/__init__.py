@@ -1,1 +1,1 @@
-"""The spaCy components, and the candidates they read."""
+"""The spaCy components."""

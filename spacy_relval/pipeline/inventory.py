@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..doc.triplets import PairKey, Triplet, offsets, pair_key
+from ..doc.votes import Option
 from ..errors import RelvalError
 from ..gold import UNTYPED, judged_pairs
-from ..names import match_label, match_type
-from ..schema import LabelSpec, Schema
-from ..triplets import PairKey, Triplet, offsets, pair_key
-from ..votes import Option
+from ..schema.labels import LabelSpec, Schema
+from ..schema.names import match_label, match_type
 
 EXCLUSIVE = ("auto", "pair", "direction", "none")
 Types = tuple[str, ...] | None

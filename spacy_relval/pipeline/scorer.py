@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .. import storage
-from ..metrics import Gold, score_triplets
+from ..doc import storage
+from .metrics import Gold, score_triplets
 
 _GOLD_RUNS: WeakKeyDictionary[Doc, Doc] = WeakKeyDictionary()
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 from ..errors import RelvalError, check_choice, check_number
+from .candidates.mentions import mention_getter
 from .inventory import EXCLUSIVE
-from .mentions import mention_getter
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"

@@ -9,13 +9,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc.results import set_verdicts, with_verdict
+from ..doc.sentences import Sentences
+from ..doc.triplets import PairKey, Triplet, TripletKey
+from ..doc.votes import PROPOSAL, VERDICT, Option, Vote, read_votes
 from ..errors import RelvalError, check_choice
-from ..metrics import statement
-from ..triplets import PairKey, Triplet, TripletKey
-from ..votes import PROPOSAL, VERDICT, Option, Vote, read_votes
-from .results import set_verdicts, with_verdict
+from .metrics import statement
 from .scorer import gold_runs, score_weights, spacy_scores
-from .sentences import Sentences
 
 STAGES = {"classifiers": PROPOSAL, "validators": VERDICT}
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from corpus_samples import TEXT
 
-from spacy_relval.corpus.formats import find_format
+from spacy_relval.corpus.formats.choice import find_format
 from spacy_relval.corpus.load import load
 
 

@@ -22,9 +22,9 @@ from corpus_samples import (
 )
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus import gigaword
-from spacy_relval.corpus.formats import FORMATS, find_format
+from spacy_relval.corpus.formats.choice import FORMATS, find_format
 from spacy_relval.corpus.load import load
+from spacy_relval.corpus.raw_text import gigaword
 
 CASES = Path(__file__).with_name("cases")
 ROOF = ("roof", "PartOf", "barn")

@@ -7,12 +7,12 @@ from corpus_samples import JOINED, NATIVE, WORDS, report, triplets
 from spacy.tokens import Doc, Span
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.docbin import REL
 from spacy_relval.corpus.docs import read_docbin, record_to_doc, write_docbin
-from spacy_relval.corpus.formats import choose_format
+from spacy_relval.corpus.formats.choice import choose_format
+from spacy_relval.corpus.formats.docbin import REL
 from spacy_relval.corpus.load import load
+from spacy_relval.corpus.preparation import prepare_corpus
 from spacy_relval.gold import judged_pairs, marks_all_mentions
-from spacy_relval.workflow.prepare import prepare_corpus
 
 HOLDS = {(0, 0): {"works_for": 0.0}, (0, 2): {"works_for": 1.0, "owns": 0.0}, (2, 0): {"owns": 0.0}}
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
 from spacy_relval.corpus.docs import make_doc, read_docbin, record_to_doc, write_docbin
-from spacy_relval.corpus.formats import find_format
+from spacy_relval.corpus.formats.choice import find_format
+from spacy_relval.corpus.formats.native import mention_candidates
 from spacy_relval.corpus.load import load
-from spacy_relval.corpus.locate import closest_pair, find_occurrences
-from spacy_relval.corpus.native import mention_candidates
+from spacy_relval.corpus.parsing.grounding import closest_pair, find_occurrences
 from spacy_relval.corpus.record import Mention, Record, Relation
 from spacy_relval.gold import MENTIONS_KEY, judged_pairs, marks_all_mentions
 

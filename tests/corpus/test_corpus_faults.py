@@ -27,10 +27,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus import locate, native
 from spacy_relval.corpus.docs import record_to_doc, write_docbin
-from spacy_relval.corpus.formats import files_under, find_format
+from spacy_relval.corpus.formats import native
+from spacy_relval.corpus.formats.choice import files_under, find_format
 from spacy_relval.corpus.load import load
+from spacy_relval.corpus.parsing import grounding as locate
 from spacy_relval.corpus.record import Mention
 from spacy_relval.gold import judged_pairs, marks_all_mentions
 

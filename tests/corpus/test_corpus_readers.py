@@ -26,7 +26,7 @@ from corpus_samples import (
 )
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.formats import FORMATS, find_format
+from spacy_relval.corpus.formats.choice import FORMATS, find_format
 
 NAMES = [format.name for format in FORMATS if format.name != "spacy"]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from spacy_relval import RelvalError
+from spacy_relval.corpus.raw_text.files import read_texts
 from spacy_relval.corpus.record import Mention
-from spacy_relval.corpus.text import read_texts
 
 STORY = """<DOC id="NEWS.{}" type="story" >
 <HEADLINE>

@@ -8,7 +8,7 @@ from spacy.tokens import Span
 
 from spacy_relval import RelvalError, Triplet
 from spacy_relval.corpus.docs import write_docbin
-from spacy_relval.corpus.locate import find_occurrences
+from spacy_relval.corpus.parsing.grounding import find_occurrences
 from spacy_relval.export.documents import Phrase, from_docs
 from spacy_relval.export.reading import read_documents, select
 
@@ -108,7 +108,7 @@ def test_a_name_that_recurs_is_looked_up_once(read, monkeypatch):
         searched.append(phrase)
         return find_occurrences(text, phrase)
 
-    monkeypatch.setattr("spacy_relval.corpus.native.find_occurrences", search)
+    monkeypatch.setattr("spacy_relval.corpus.formats.native.find_occurrences", search)
     text = "".join(f"An oak table{i}. " for i in range(200))
     triplets = [{**TRIPLET, "head": f"table{i}", "evidence": "An oak"} for i in range(200)]
     [document] = read({"text": text, "mentions": ["oak"] * 200, "triplets": triplets})

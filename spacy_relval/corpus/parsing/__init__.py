@@ -1,0 +1,1 @@
+"""What the readers share: JSON fields, spreadsheets, offsets and grounding names."""

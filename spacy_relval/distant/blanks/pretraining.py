@@ -1,0 +1,90 @@
+"""Unlabelled text to an encoder folder, by Matching the Blanks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ...corpus.raw_text.files import read_texts
+from ...errors import RelvalError
+from ...files import replacing
+from ...models.marker.blanks import MARKERS_FILE
+from ...outputs import FolderKind, Output, guard
+from ...sharding.shards import Shards, cut
+from ..labelling import SHARD_CHARACTERS
+from ..ledger import scratch_database
+from .statements import MAX_WORDS, MentionJob, Statements
+from .trainer import BlanksSettings, BlanksTrainer
+
+_STAMP = "inputs.sha256"
+_FILES = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
+_ENCODER = FolderKind(
+    "a pretrained encoder of ours",
+    lambda folder: {*_FILES, MARKERS_FILE, _STAMP} if (folder / MARKERS_FILE).exists() else None,
+)
+
+
+def pretrain_encoder(
+    source: Path,
+    output: Path,
+    encoder: str,
+    parser: str,
+    settings: BlanksSettings,
+    words: int,
+    checkpoint_every: int,
+) -> Iterator[str]:
+    """Yield a report line by line. Tagged text and the checkpoint are kept in OUTPUT.work."""
+    work = output.resolve().with_name(f"{output.resolve().name}.work")
+    guard([Output(output, _ENCODER), Output(work, None)], [source, encoder, parser])
+    texts = tqdm(_first((t.text for t in read_texts(source)), words), unit="doc", disable=None)
+    shards = Shards(work)
+    results = shards.run(MentionJob(parser), cut(texts, len, SHARD_CHARACTERS))
+    counts: Counter[str] = Counter()
+
+    def rows() -> Iterator[list[Any]]:
+        for result in results:
+            counts.update(result["counts"])
+            yield from result["sentences"]
+
+    with scratch_database(work) as database:
+        statements = Statements(database, rows())
+        shards.remove(keep_used=True)
+        if statements.n_pairs < 2:
+            raise RelvalError(
+                f"{source} is too small to pretrain on: hardly a pair of nouns or names in it "
+                "comes in two different sentences"
+            )
+        too_long = counts["sentences"] - counts["short"]
+        yield (
+            f"Read {counts['short']:,} sentences; left out {too_long:,} of over {MAX_WORDS} words, "
+            f"and {counts['unreadable']:,} paragraphs with an endless word"
+        )
+        yield f"{statements.n_pairs:,} pairs of mentions to match"
+        trainer = BlanksTrainer(encoder, statements, settings)
+        if (output / _STAMP).exists() and (output / _STAMP).read_text() == trainer.fingerprint:
+            yield f"{output} was trained on this text with these settings. Delete it to train anew."
+            return
+        checkpoint = work / "checkpoint.pt"
+        if trainer.resume(checkpoint):
+            yield f"Resuming after step {trainer.step:,}"
+        elif checkpoint.exists():
+            yield "Starting anew: the checkpoint is of other text or settings"
+        for matching, masked in trainer.train(checkpoint, checkpoint_every):
+            yield f"step {trainer.step:>6,}  matching loss {matching:.3f}  word loss {masked:.3f}"
+    with replacing(output) as new:
+        trainer.save(new)
+        (new / _STAMP).write_text(trainer.fingerprint)
+    checkpoint.unlink()
+    yield f"Saved the encoder to {output}"
+
+
+def _first(texts: Iterable[str], words: int) -> Iterator[str]:
+    """Whole documents until they hold so many words; all of them for 0."""
+    seen = 0
+    for text in texts:
+        yield text
+        seen += len(text.split())
+        if 0 < words <= seen:
+            return

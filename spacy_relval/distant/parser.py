@@ -1,0 +1,63 @@
+"""The spaCy pipeline that supplies tags, lemmas and parses, and the mention finder made of it."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.pipeline import Lemmatizer
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..errors import RelvalError
+from ..pipeline.loading import open_pipeline
+from ..pipeline.noun_mentions import NounMentions, term_key
+
+DEFAULT_PARSER = "en_core_web_sm"
+FINDER = "relation_mentions"
+
+
+def parser_path(name: str) -> Path:
+    if Path(name, "config.cfg").is_file():
+        return Path(name).resolve()
+    if name.isidentifier() and spacy.util.is_package(name):
+        return spacy.util.get_package_path(name)
+    raise RelvalError(
+        f"The parser {name!r} is not installed: run `python -m spacy download {name}`, "
+        "or give a pipeline's folder as --parser"
+    )
+
+
+def load_parser(name: str, parse: bool = True) -> tuple[Language, NounMentions]:
+    """With `relation_mentions` in the place of its `ner`. Without `parse`, it only tags."""
+    parser_path(name)
+    nlp = open_pipeline(name, exclude=["ner", "senter", *"parser".split() * (not parse)])
+    if parse and not any("token.dep" in nlp.get_pipe_meta(n).assigns for n in nlp.pipe_names):
+        raise RelvalError(f"{name} has no dependency parser; {DEFAULT_PARSER} has one")
+    finder = nlp.add_pipe(FINDER)
+    assert isinstance(finder, NounMentions)
+    return nlp, finder
+
+
+class NounForms:
+    """What a word could be as a noun's key, without tagging its sentence."""
+
+    def __init__(self, nlp: Language) -> None:
+        self._lemmatizer = next((p for _, p in nlp.pipeline if isinstance(p, Lemmatizer)), None)
+        self._vocab = Vocab()
+        self.of = lru_cache(100_000)(self._of)
+
+    @property
+    def knows_lemmas(self) -> bool:
+        """A trained lemmatizer needs the sentence; one of rules or tables doesn't."""
+        return self._lemmatizer is not None
+
+    def _of(self, word: str) -> tuple[str, ...]:
+        forms = [word]
+        if self._lemmatizer is not None:
+            with self._vocab.memory_zone():
+                doc = Doc(self._vocab, [word.lower()], pos=["NOUN"], morphs=["Number=Plur"])
+                self._lemmatizer.cache.clear()
+                forms += self._lemmatizer.lemmatize(doc[0])
+                self._lemmatizer.cache.clear()
+        return tuple(dict.fromkeys(map(term_key, forms)))

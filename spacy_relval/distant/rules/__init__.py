@@ -1,0 +1,1 @@
+"""What a parse says of two seed words."""

@@ -1,0 +1,1 @@
+"""The pairs and words that label a text."""

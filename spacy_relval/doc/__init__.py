@@ -1,0 +1,1 @@
+"""What a Doc holds: triplets, votes and their storage, sentences, and the plain text."""

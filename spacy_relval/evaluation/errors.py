@@ -1,0 +1,79 @@
+"""Which triplets a run got wrong, and what the validator changed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..doc.triplets import Triplet, pair_key
+from ..pipeline.metrics import Gold, statement
+from .runs import Run
+
+NO_RELATION = "(no relation)"
+REVERSED = "(reversed)"
+
+
+class Finding(NamedTuple):
+    triplet: Triplet
+    truth: str
+    """What the gold says of its pair."""
+
+    @property
+    def confidence(self) -> float:
+        triplet = self.triplet
+        return (triplet.score or 0.0) if triplet.validity is None else triplet.validity
+
+
+def _final(run: Run) -> Iterator[tuple[Gold, list[Triplet], list[Triplet]]]:
+    for gold, doc in zip(run.golds, run.docs, strict=True):
+        predicted = gold.scorable(run.predicted(doc))
+        yield (
+            gold,
+            predicted,
+            gold.scorable(doc._.validated_triplets) if run.validates else predicted,
+        )
+
+
+def _truth(gold: Gold, triplet: Triplet) -> str:
+    held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
+    return "; ".join(f"{t.head.text} → {t.label} → {t.tail.text}" for t in held) or NO_RELATION
+
+
+def confusion(run: Run) -> Counter[tuple[str, str]]:
+    """Counts by (gold label, final label). The right label the wrong way round is REVERSED."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for gold, _, final in _final(run):
+        missed = dict(gold.triplets)
+        wrong = [t for t in final if missed.pop(statement(t, gold.symmetric), None) is None]
+        counts.update((t.label, t.label) for t in final if gold.states(t))
+        for triplet in wrong:
+            held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
+            meant = next((t for t in held if missed.pop(statement(t, gold.symmetric), None)), None)
+            if meant is None:
+                counts[NO_RELATION, triplet.label] += 1
+            else:
+                counts[
+                    meant.label, REVERSED if meant.label == triplet.label else triplet.label
+                ] += 1
+        counts.update((triplet.label, NO_RELATION) for triplet in missed.values())
+    return counts
+
+
+def findings(run: Run) -> dict[str, list[Finding]]:
+    """The final errors, and the validator's changes by kind; the most confident first."""
+    kinds: dict[str, list[Finding]] = {
+        kind: []
+        for kind in ("errors", "rejected_wrong", "added_right", "rejected_right", "added_wrong")
+    }
+    for gold, predicted, final in _final(run):
+        before, after = ({statement(t, gold.symmetric): t for t in ts} for ts in (predicted, final))
+        for key, triplet in (before | after).items():
+            right = gold.states(triplet)
+            finding = Finding(triplet, _truth(gold, triplet))
+            if key in after and not right:
+                kinds["errors"].append(finding)
+            if run.proposers and (key in before) != (key in after):
+                change = "rejected" if key in before else "added"
+                kinds[f"{change}_{'right' if right else 'wrong'}"].append(finding)
+    for kind, found in kinds.items():
+        found.sort(key=lambda f: f.confidence, reverse=not kind.startswith("rejected"))
+    return kinds

@@ -1,0 +1,1 @@
+"""A pipeline at work on rows: `extract` and `validate`."""

@@ -1,0 +1,1 @@
+"""Pretrained entailment models, for the zero-shot validator."""

@@ -1,0 +1,1 @@
+"""Loading and feeding Hugging Face models."""

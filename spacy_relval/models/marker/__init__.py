@@ -1,0 +1,1 @@
+"""A transformer that reads pairs of mentions between markers."""

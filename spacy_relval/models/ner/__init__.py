@@ -1,0 +1,1 @@
+"""The layers of the `ner` that the project trains."""

@@ -1,0 +1,1 @@
+"""Export to ONNX Runtime with int8 weights."""

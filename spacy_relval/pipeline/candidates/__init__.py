@@ -1,0 +1,1 @@
+"""Mentions, their types, and the pairs that are worth a question."""

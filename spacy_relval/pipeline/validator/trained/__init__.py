@@ -1,0 +1,1 @@
+"""The validator with a model that learned from gold triplets."""

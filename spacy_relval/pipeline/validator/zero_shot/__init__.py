@@ -1,0 +1,1 @@
+"""The validator with only a schema."""

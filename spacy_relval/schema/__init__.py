@@ -1,0 +1,1 @@
+"""Labels, their templates and their spellings."""

@@ -1,1 +1,0 @@
-"""Scores for predicted and validated triplets."""
