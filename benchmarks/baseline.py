@@ -19,7 +19,7 @@ import typer
 
 from spacy_relval.corpus.docs import read_docbin
 from spacy_relval.gold import UNTYPED, gold_mentions
-from spacy_relval.pipeline.settings import DEFAULT_ENCODER
+from spacy_relval_plugin.settings import Settings
 
 WORDPIECES_PER_BATCH = 1024
 MISFIT_SHARE = 0.1
@@ -196,7 +196,7 @@ class Baseline:
         return found
 
 
-def main(train: Path, output: Path, epochs: int = 3, encoder: str = DEFAULT_ENCODER):
+def main(train: Path, output: Path, epochs: int = 3, encoder: str = Settings.encoder):
     random.seed(0)
     torch.manual_seed(0)
     docs = read_docbin(train, spacy.blank("en").vocab)

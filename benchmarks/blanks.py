@@ -21,9 +21,9 @@ from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin, write_docbins
 from spacy_relval.evaluation.runs import evaluate_pipeline
 from spacy_relval.pipeline.classifier.few_shot import Examples
-from spacy_relval.pipeline.settings import DEFAULT_ENCODER
 from spacy_relval.training.template import project_root
 from spacy_relval.training.trainer import train_component
+from spacy_relval_plugin.settings import Settings
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def fewrel(
     """5-way 1-shot accuracy of the few-shot classifier, by the highest inner product; and how
     often it wrongly labels a pair of a sixth relation. Each sentence is encoded once."""
     data = _fewrel_part(srsly.read_json(val_wiki), per_relation, dev)
-    for encoder in (DEFAULT_ENCODER, pretrained):
+    for encoder in (Settings.encoder, pretrained):
         nlp, rng = spacy.blank("en"), random.Random(0)
         config = {"encoder": encoder, "few_shot": True, "max_distance": 200}
         classifier = nlp.add_pipe("relation_classifier", config=config)
@@ -49,8 +49,8 @@ def fewrel(
             for record in records
         ]
         classifier.set_examples(docs[:1])
-        pairs = [classifier.candidates(doc, doc.spans["mentions"], doc)[0][0] for doc in docs]
-        vectors = classifier.statement_vectors(pairs)
+        pairs = [classifier.candidates.pairs(doc, doc.spans["mentions"], doc)[0] for doc in docs]
+        vectors = classifier.marker.vectors(pairs)
         backward = [t.tail < t.head for doc in docs for t in doc._.triplets]
         vectors[backward] = vectors[backward][:, ::-1]  # from head to tail, and then the reverse
         vectors = vectors.reshape(len(data), per_relation, 2, -1)
@@ -101,7 +101,7 @@ def semeval(corpus: Path, pretrained: str, share: float = 0.1, epochs: int = 6, 
     settings = {f"schedule.{key}": value for key, value in schedule.items()}
     for seed in range(seeds):
         sample = random.Random(seed).sample(train, round(share * (len(train) + len(dev))))
-        for encoder in (DEFAULT_ENCODER, pretrained):
+        for encoder in (Settings.encoder, pretrained):
             with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
                 folder, config = Path(scratch), project_root() / "configs/classifier.cfg"
                 write_docbins({folder / "train.spacy": sample, folder / "dev.spacy": dev[:20]})

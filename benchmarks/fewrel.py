@@ -34,7 +34,7 @@ def main(val_wiki: Path, per_relation: int = 50, unlabelled: int = 4, seed: int 
         scored += [(relation, record) for record in records[:per_relation]]
         spare += records[-unlabelled:]
     validator.balance(with_labels(record, validator.labels) for record in spare)
-    biases = validator.judge.biases
+    biases = validator.biases
 
     results = defaultdict(list)
     docs = validator.pipe(with_labels(record, validator.labels) for _, record in scored)

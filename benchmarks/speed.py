@@ -24,11 +24,11 @@ from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin, write_docbin
 from spacy_relval.corpus.raw_text.files import read_texts
 from spacy_relval.doc.sentences import Sentences
-from spacy_relval.evaluation.tables import as_text
 from spacy_relval.gold import MENTIONS_KEY
 from spacy_relval.pipeline.metrics import Gold, score_triplets
 from spacy_relval.pipeline.pipes import relation_pipes
 from spacy_relval.pipeline.scorer import unannotated
+from spacy_relval.terminal import as_text
 from spacy_relval.training.optimization import MAX_LOSS, optimize_pipeline
 
 SYSTEMS = ("baseline", "baseline, pruned", "pipeline", "optimized")
@@ -63,7 +63,7 @@ def load(folder, system, validate):
     for pipe in pipes:
         pipe.configure(mentions=MENTIONS_KEY)
     extension = "validated_triplets" if validate else "triplets"
-    encoders = [pipe.reader.network.encoder for pipe in pipes]
+    encoders = [pipe.marker.network.encoder for pipe in pipes]
     return (
         lambda docs: [doc._.get(extension) for doc in nlp.pipe(docs, disable=["sentencizer"])],
         [getattr(encoder, "transformer", encoder) for encoder in encoders],

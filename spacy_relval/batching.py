@@ -1,4 +1,4 @@
-"""Batches of similar length under a budget, so that little of the work is padding."""
+"""Cutting a stream of items into batches by their size."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -7,21 +7,29 @@ T = TypeVar("T")
 WORDPIECES_PER_BATCH = 1024
 
 
-def first_within(items: Iterable[T], length: Callable[[T], int], budget: int) -> Iterator[T]:
+def first_within(items: Iterable[T], size: Callable[[T], int], budget: float) -> Iterator[T]:
+    """Items up to the one that fills the budget. No further one is drawn."""
     for item in items:
+        yield item
+        budget -= size(item)
         if budget <= 0:
             return
-        budget -= length(item)
-        yield item
 
 
-def by_length(
+def by_size(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
+    """Runs of items, each closed by the one that fills the budget."""
+    rest = iter(items)
+    while batch := list(first_within(rest, size, budget)):
+        yield batch
+
+
+def by_padded_size(
     items: Iterable[T],
     length: Callable[[T], int],
     budget: int = WORDPIECES_PER_BATCH,
     rows: Callable[[T], int] = lambda item: 1,
 ) -> Iterator[list[T]]:
-    """Yield batches whose padded size is within the budget, or that hold a single item."""
+    """Batches of similar length that are within the budget once padded, or hold a single item."""
     batch: list[T] = []
     count = 0
     for item in sorted(items, key=length):

@@ -1,6 +1,8 @@
 """The exceptions for what a user can mend, and checks that raise them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
 from typing import Any
 
 
@@ -34,3 +36,24 @@ def check_format(what: str, found: Any, supported: int) -> None:
             f"{what} has format version {found}, but this release reads up to {supported}: "
             "upgrade spacy-relval"
         )
+
+
+def check_fields(settings: Any) -> None:
+    """Of a dataclass, those that are declared as `str` or `bool`."""
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        if field.type in (str, bool) and type(value) is not field.type:
+            kind = "a string" if field.type is str else "true or false"
+            raise RelvalError(f"{field.name} is {value!r}, but must be {kind}")
+
+
+@contextmanager
+def failing_as(message: str) -> Iterator[None]:
+    """Turn any failure into one line. On a bad file the libraries raise all kinds of exceptions."""
+    try:
+        yield
+    except (RelvalError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split()[:40]) or type(error).__name__
+        raise RelvalError(f"{message} ({cause})") from error

@@ -18,7 +18,7 @@ def set_judged(doc: Doc, pairs: Iterable[tuple[Span, Span]]) -> None:
     """Record that only these (head, tail) pairs, and those of the triplets, were judged."""
     # A row from a mention to itself says "only some pairs" where the list is empty.
     pairs = list(pairs) or [(doc[:1], doc[:1])] * bool(len(doc))
-    storage.write(doc, "judged", [{"head": head, "tail": tail} for head, tail in pairs])
+    storage.write(doc, judged=[{"head": head, "tail": tail} for head, tail in pairs])
 
 
 def judged_pairs(doc: Doc) -> set[PairKey] | None:

@@ -2,12 +2,15 @@
 
 import json
 
+import numpy as np
 import sentencepiece
+import spacy
 import torch
 import toy
 import transformers
 
-from spacy_relval.models.marker.passages import Hypothesis, Marked, Passage, Query
+from spacy_relval.models.marker.model import marker_model
+from spacy_relval.models.pairs import Hypothesis, Pair
 
 CLASSES = {0: "neutral", 1: "entailment"}
 _WIDTHS = {
@@ -50,5 +53,18 @@ def change_json(path, **changes):
 
 
 def ask(*hypotheses):
-    query = Query(Marked(0, 3, 0), Marked(14, 18, 0), hypotheses=[*map(Hypothesis, hypotheses)])
-    return [Passage("Ada works for Acme.", [], [query])]
+    doc = spacy.blank("en")("Ada works for Acme.")
+    worded = [*map(Hypothesis, hypotheses)]
+    return [Pair(doc[:1], doc[3:4], doc[:], (None, None), np.ones(2, bool), hypotheses=worded)]
+
+
+def marker(encoder, **settings):
+    """A model for one label."""
+    model = marker_model(
+        encoder=encoder, **{"reading": "pair", "freeze_embeddings": False} | settings
+    )
+    return model.initialize(Y=np.zeros((1, 2)))
+
+
+def reloaded(model, **settings):
+    return marker_model(reading="pair", **settings).from_bytes(model.to_bytes())

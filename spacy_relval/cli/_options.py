@@ -12,9 +12,9 @@ import typer
 
 from ..doc.plain import unwrapped
 from ..errors import RelvalError
-from ..evaluation.tables import as_text, printable
 from ..files import STDIN, is_stream, writing_text
 from ..sharding.shards import Cluster, Shards
+from ..terminal import as_text, printable
 
 MODEL = typer.Argument(help="An installed pipeline's name, or a pipeline's folder.")
 GPU_ID = typer.Option(-1, help="The GPU to use; -1 is the CPU.")

@@ -3,7 +3,7 @@ from pathlib import Path
 import typer
 
 from ..outputs import PIPELINE, Output, guard
-from ..pipeline.options import use_gpu
+from ..pipeline.loading import use_gpu
 from ..training.assembly import assemble_pipeline, assembled_parts, calibrate_and_save
 from ._options import GPU_ID
 

@@ -5,7 +5,7 @@ import typer
 from ..errors import RelvalError
 from ..files import replacing, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
-from ..pipeline.options import use_gpu
+from ..pipeline.loading import use_gpu
 from ..training.comparison import compare_runs, relation_tables
 from ._options import GPU_ID
 

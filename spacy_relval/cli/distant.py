@@ -11,7 +11,7 @@ from ..distant.parser import DEFAULT_PARSER, parser_path
 from ..distant.seeds.load import listed, load_seeds
 from ..inference.validation import ValidateJob
 from ..outputs import guard
-from ..pipeline.options import located
+from ..pipeline.loading import located
 from ..schema.labels import load_schema
 from ..sharding.shards import Shards
 from ._options import ASSETS, GPU_ID, RAY, RAY_ADDRESS, TEXT, WORKERS, cluster, needs

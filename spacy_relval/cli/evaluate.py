@@ -7,7 +7,8 @@ from ..evaluation.runs import evaluate_pipeline
 from ..evaluation.tables import summary
 from ..files import is_stream, replacing, write_json, write_text
 from ..outputs import PAGE, PLOTS, SCORES, Output, guard
-from ..pipeline.options import configure_pipeline, load_pipeline, use_gpu
+from ..pipeline.loading import load_pipeline, use_gpu
+from ..pipeline.pipes import configure_pipeline
 from ._options import GPU_ID, MODEL, PRECISION, THRESHOLD
 
 

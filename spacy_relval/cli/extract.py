@@ -14,7 +14,7 @@ from ..files import STDIN, display_name
 from ..inference.extraction import ExtractJob, as_shards
 from ..inference.summary import Summary
 from ..outputs import RESULTS, Output, guard
-from ..pipeline.options import located
+from ..pipeline.loading import located
 from ..schema.labels import load_schema
 from ._options import (
     GPU_ID,

@@ -3,16 +3,19 @@ from pathlib import Path
 import spacy
 import typer
 
+from spacy_relval_plugin.settings import Settings
+
 from ..corpus.docs import read_docbin
 from ..errors import RelvalError
 from ..evaluation.inspection import inspect_corpus
-from ..pipeline.settings import MAX_DISTANCE
 
 
 def inspect(
     data: list[Path] = typer.Argument(help=".spacy files, training data first, or their folder."),
     sentence_window: int = typer.Option(0, min=0, help="As the components' setting."),
-    max_distance: int = typer.Option(MAX_DISTANCE, min=0, help="As the components' setting."),
+    max_distance: int = typer.Option(
+        Settings.max_distance, min=0, help="As the components' setting."
+    ),
 ) -> None:
     """Show what a corpus holds and what is wrong with it, before training."""
     files = []

@@ -2,12 +2,13 @@ from pathlib import Path
 
 import typer
 
+from spacy_relval_plugin.settings import Settings
+
 from ..corpus.preparation import find_text
 from ..distant.blanks.pretraining import pretrain_encoder
 from ..distant.blanks.trainer import BlanksSettings
 from ..distant.parser import DEFAULT_PARSER
-from ..pipeline.options import use_gpu
-from ..pipeline.settings import DEFAULT_ENCODER
+from ..pipeline.loading import use_gpu
 from ._options import ASSETS, GPU_ID, TEXT
 
 _DEFAULT = BlanksSettings()
@@ -16,7 +17,7 @@ _DEFAULT = BlanksSettings()
 def pretrain(
     text: str = TEXT,
     output: Path = typer.Argument(help="The encoder's folder."),
-    encoder: str = typer.Option("", help=f"The one to start from, if not {DEFAULT_ENCODER}."),
+    encoder: str = typer.Option("", help=f"The one to start from, if not {Settings.encoder}."),
     steps: int = typer.Option(_DEFAULT.steps, min=0, help="0 does nothing."),
     batch: int = typer.Option(_DEFAULT.batch, help="Statements a step."),
     learn_rate: float = typer.Option(_DEFAULT.learn_rate),
@@ -35,7 +36,7 @@ def pretrain(
         return
     settings = BlanksSettings(steps, batch, learn_rate, blank, word_loss, seed)
     use_gpu(gpu_id)
-    source, encoder = find_text(text, assets), encoder or DEFAULT_ENCODER
+    source, encoder = find_text(text, assets), encoder or Settings.encoder
     for line in pretrain_encoder(
         source, output, encoder, parser, settings, words, checkpoint_every
     ):

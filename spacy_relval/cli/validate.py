@@ -6,15 +6,15 @@ from typing import Any
 import typer
 from tqdm import tqdm
 
+from ..batching import by_size
 from ..corpus.parsing.fields import read_rows
 from ..errors import RelvalError
 from ..files import display_name
 from ..inference.summary import Summary
 from ..inference.validation import ROWS_PER_SHARD, ValidateJob
 from ..outputs import RESULTS, Output, guard
-from ..pipeline.options import located
+from ..pipeline.loading import located
 from ..schema.labels import load_schema
-from ..sharding.shards import cut
 from ._options import (
     GPU_ID,
     OUTPUT,
@@ -59,6 +59,6 @@ def validate(
             raise RelvalError(f"{display_name(input)} holds no rows, so nothing was written")
 
     with shards_for(output, on_ray) as shards:
-        done = rows(shards.run(job, cut(read_rows(input), lambda _: 1, ROWS_PER_SHARD), work))
+        done = rows(shards.run(job, by_size(read_rows(input), lambda _: 1, ROWS_PER_SHARD), work))
         write_rows(tqdm(done, unit="doc", delay=2, disable=output is None or None), output)
     print(summary, file=sys.stderr)

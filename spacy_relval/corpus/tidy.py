@@ -10,7 +10,7 @@ from .record import Mention, Record, Relation
 
 NEGATIVE = "judged negative"
 NO_LABEL = "no label"
-_NO_RELATION = frozenset(
+_NEGATIVE_LABELS = frozenset(
     "no none na nil null false norel norelation norelations norelationship unrelated notrelated "
     "notapplicable nota noneoftheabove".split()
 )
@@ -24,7 +24,7 @@ To list them all would take the square of a long document's length."""
 
 def means_no_relation(label: str) -> bool:
     """Whether a label is a usual spelling of it: `None`, `N/A`, `no relation`, a dash."""
-    return _FILLER.sub("", label).casefold() in _NO_RELATION or bool(_DASHES.fullmatch(label))
+    return _FILLER.sub("", label).casefold() in _NEGATIVE_LABELS or bool(_DASHES.fullmatch(label))
 
 
 def tidy(

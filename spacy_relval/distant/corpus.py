@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
+from ..batching import by_size
 from ..corpus import folder
 from ..corpus.docs import write_docbins
 from ..corpus.raw_text.files import read_texts
@@ -22,7 +23,7 @@ from ..files import replacing, write_json
 from ..inference.validation import ROWS_PER_SHARD, ValidateJob
 from ..outputs import PIPELINE, FileKind, Output
 from ..schema.labels import Schema
-from ..sharding.shards import Shards, cut
+from ..sharding.shards import Shards
 from .annotated import annotated_sentences
 from .labelling import SHARD_CHARACTERS, LabelJob
 from .ledger import Ledger, scratch_database
@@ -102,7 +103,7 @@ def label_corpus(
         given = _share_of(given, settings)
     with scratch_database(output) as database:
         ledger = Ledger(database, settings.seed)
-        for result in shards.run(job, cut(texts, len, SHARD_CHARACTERS)):
+        for result in shards.run(job, by_size(texts, len, SHARD_CHARACTERS)):
             tally.text.update(result["counts"])
             _enter(result["sentences"], ledger, settings, tally)
 
@@ -175,7 +176,7 @@ def _checked(
         ]
         return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
 
-    results = shards.run(job, cut(map(row, sentences), lambda _: 1, ROWS_PER_SHARD))
+    results = shards.run(job, by_size(map(row, sentences), lambda _: 1, ROWS_PER_SHARD))
     rows = tqdm(
         (r for done in results for r in done["rows"]), "validating", len(sentences), disable=None
     )

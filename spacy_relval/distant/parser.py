@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import RelvalError
-from ..pipeline.loading import open_pipeline
+from ..pipeline.loading import load_pipeline
 from ..pipeline.noun_mentions import NounMentions, term_key
 
 DEFAULT_PARSER = "en_core_web_sm"
@@ -31,7 +31,7 @@ def parser_path(name: str) -> Path:
 def load_parser(name: str, parse: bool = True) -> tuple[Language, NounMentions]:
     """With `relation_mentions` in the place of its `ner`. Without `parse`, it only tags."""
     parser_path(name)
-    nlp = open_pipeline(name, exclude=["ner", "senter", *"parser".split() * (not parse)])
+    nlp = load_pipeline(name, exclude=["ner", "senter", *"parser".split() * (not parse)])
     if parse and not any("token.dep" in nlp.get_pipe_meta(n).assigns for n in nlp.pipe_names):
         raise RelvalError(f"{name} has no dependency parser; {DEFAULT_PARSER} has one")
     finder = nlp.add_pipe(FINDER)

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..doc.results import set_proposals
 from ..doc.triplets import Triplet
-from ..doc.votes import PROPOSAL, Option, Vote, replace_votes
+from ..doc.votes import PROPOSAL, Option, Vote
 from ..gold import MENTIONS_KEY, UNTYPED, set_judged
 from .rules.matching import Finding, near_pairs
 
 SOURCE = "seeds"
-Pair = tuple[int, int]
+MentionNumbers = tuple[int, int]
 """The numbers of two mentions, the lower first."""
 
 
@@ -24,7 +25,7 @@ class Mention(NamedTuple):
     lemma: str
 
 
-def pair_of(finding: Finding) -> Pair:
+def pair_of(finding: Finding) -> MentionNumbers:
     return min(finding.head, finding.tail), max(finding.head, finding.tail)
 
 
@@ -37,7 +38,7 @@ class Sentence:
     labels: list[Finding]
     near_misses: list[Finding]
     """Pairs that look related, by their wording, and are not."""
-    unrelated: set[Pair] = field(default_factory=set)
+    unrelated: set[MentionNumbers] = field(default_factory=set)
     """Any other pair without a label is unknown: it is neither trained on nor scored."""
 
     @classmethod
@@ -56,7 +57,7 @@ class Sentence:
         sentence.unrelated -= {pair_of(f) for f in findings if f.stated is not False}
         return sentence
 
-    def lemmas(self, pair: Pair) -> str:
+    def lemmas(self, pair: MentionNumbers) -> str:
         """Equal for the same two words in any sentence, in either order."""
         return " | ".join(sorted(self.mentions[i].lemma for i in pair))
 
@@ -83,7 +84,7 @@ class Sentence:
             for f in self.near_misses
             if (pair := pair_of(f)) in self.unrelated
         }
-        replace_votes(
+        set_proposals(
             doc,
             SOURCE,
             [Vote(spans[i], spans[j], SOURCE, PROPOSAL, 0.5, (o,)) for (i, j), o in votes.items()],

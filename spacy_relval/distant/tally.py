@@ -6,7 +6,7 @@ from typing import Any
 
 from ..corpus.raw_text.limits import LONGEST_WORD
 from ..corpus.split import PARTS
-from ..evaluation.tables import as_text, printable
+from ..terminal import as_text, printable
 
 _TEXT = {
     "documents": "documents",

@@ -1,15 +1,58 @@
-"""Writing a component's results onto a Doc, in the place of those from its last run."""
+"""Changing a Doc's results. A component's take the place of those from its last run."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from spacy.tokens import Doc
 
-from ..pipeline.metrics import statement
-from .triplets import PairKey, Triplet, TripletKey, offsets, pair_key, read_triplets, write_triplets
-from .votes import VERDICT, Option, Vote, read_votes, replace_votes
+from . import storage
+from .triplets import (
+    PairKey,
+    Triplet,
+    TripletKey,
+    as_row,
+    fact_key,
+    offsets,
+    pair_key,
+    read_triplets,
+)
+from .votes import VERDICT, Option, Vote, read_votes
 
 REJECTED_BEFORE = "an earlier check rejected it"
+
+
+def _write(
+    doc: Doc,
+    before: Iterable[Triplet],
+    triplets: Sequence[Triplet],
+    votes: Iterable[Vote],
+    validated: Iterable[Triplet] | None = None,
+) -> None:
+    """Unless `validated` is given, that list only loses the triplets that are gone."""
+    if validated is None:
+        gone = set(before) - set(triplets)
+        validated = [t for t in read_triplets(doc, "validated") if t not in gone]
+    storage.write(
+        doc,
+        triplets=map(as_row, triplets),
+        validated=map(as_row, validated),
+        votes=map(Vote.to_row, sorted(votes, key=lambda vote: (vote.pair, vote.source))),
+    )
+
+
+def set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
+    """The user's own list. What they took away must not come back as a runner-up."""
+    new, before = {(t.key, t.source): t for t in triplets}, read_triplets(doc, "triplets")
+    sources = {source for _, source in new}
+    edited = {(pair_key(t.head, t.tail), t.source) for t in before if (t.key, t.source) not in new}
+    judged = {pair_key(t.head, t.tail) for t in new.values() if t.valid is not None}
+
+    def stays(vote: Vote) -> bool:
+        if vote.stage == VERDICT:
+            return vote.pair in judged
+        return vote.source in sources and (vote.pair, vote.source) not in edited
+
+    _write(doc, before, list(new.values()), filter(stays, read_votes(doc)))
 
 
 def set_proposals(doc: Doc, source: str, votes: Sequence[Vote]) -> None:
@@ -21,11 +64,8 @@ def set_proposals(doc: Doc, source: str, votes: Sequence[Vote]) -> None:
             triplets.append(old)
         elif old.key in new:
             triplets.append(with_verdict(new.pop(old.key), old))
-    triplets += new.values()
-    withdrawn = set(before) - set(triplets)
-    write_triplets(doc, "triplets", triplets)
-    write_triplets(doc, "validated", [t for t in doc._.validated_triplets if t not in withdrawn])
-    replace_votes(doc, source, votes)
+    others = [vote for vote in read_votes(doc) if vote.source != source]
+    _write(doc, before, [*triplets, *new.values()], [*others, *votes])
 
 
 def set_verdicts(
@@ -40,9 +80,10 @@ def set_verdicts(
     valid, or if `source` made it up. The other checks that the Doc has been through must agree,
     unless `is_final`; the votes keep `source`'s own opinion.
 
-    `validated_triplets` holds a statement with a `symmetric` label in one direction only.
+    `validated_triplets` holds a fact with a `symmetric` label in one direction only.
     """
-    earlier = _Opinions(read_votes(doc), symmetric)
+    votes = read_votes(doc)
+    earlier = _Opinions(votes, symmetric)
     others = [] if is_final else [name for name in earlier.sources if name != source]
     own = {verdict.key: verdict for verdict in verdicts}
     triplets = []
@@ -64,10 +105,10 @@ def set_verdicts(
     validated: dict[TripletKey, Triplet] = {}
     for triplet in triplets:
         if triplet.valid:
-            validated.setdefault(statement(triplet, symmetric), triplet)
-    write_triplets(doc, "triplets", triplets)
-    write_triplets(doc, "validated", validated.values())
-    replace_votes(doc, source, _as_votes(doc, verdicts, source, symmetric))
+            validated.setdefault(fact_key(triplet, symmetric), triplet)
+    votes = [vote for vote in votes if vote.source != source]
+    votes += _as_votes(doc, verdicts, source, symmetric)
+    _write(doc, (), triplets, votes, validated.values())
 
 
 def lowered(verdict: Triplet, validity: float | None, valid: bool, reason: str | None) -> Triplet:
@@ -78,7 +119,7 @@ def lowered(verdict: Triplet, validity: float | None, valid: bool, reason: str |
 
 
 class _Opinions:
-    """What the checks that have run on a Doc said of each statement."""
+    """What the checks that have run on a Doc said of each fact."""
 
     def __init__(self, votes: Iterable[Vote], symmetric: Collection[str]) -> None:
         self.symmetric = symmetric
@@ -87,12 +128,12 @@ class _Opinions:
             if vote.stage == VERDICT:
                 said = self.sources.setdefault(vote.source, {})
                 for option in sorted(vote.options, key=lambda option: not option.chosen):
-                    said.setdefault(statement(vote.triplet(option), symmetric), option)
+                    said.setdefault(fact_key(vote.triplet(option), symmetric), option)
 
     def weighed(self, verdict: Triplet, sources: Iterable[str], is_new: bool) -> Triplet:
         """A check has no say on a proposal that came after it, but no later check may add one."""
         for name in sources:
-            if option := self.sources[name].get(statement(verdict, self.symmetric)):
+            if option := self.sources[name].get(fact_key(verdict, self.symmetric)):
                 verdict = lowered(verdict, option.probability, option.chosen, f"{name} rejected it")
             elif is_new:
                 verdict = lowered(verdict, None, False, f"{name} ran before it was proposed")
@@ -100,7 +141,7 @@ class _Opinions:
 
     def is_unexplained(self, triplet: Triplet) -> bool:
         """Whether it came onto the Doc already rejected."""
-        key = statement(triplet, self.symmetric)
+        key = fact_key(triplet, self.symmetric)
         return triplet.valid is False and not any(key in said for said in self.sources.values())
 
 

@@ -1,4 +1,4 @@
-"""A Doc's sentences, the stretches that the components read, and `relation_sentencizer`."""
+"""A Doc's sentences, and the stretches that the components read."""
 
 import math
 from bisect import bisect_right
@@ -8,7 +8,6 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from .layout import HEADING, Block, LeadIn, blocks, lead_ins
@@ -115,17 +114,3 @@ def set_sentence_starts(doc: Doc, starts: Iterable[int], others: int = -1) -> No
     flags[[i for i in starts if i < len(doc)]] = 1
     if len(doc):
         doc.from_array(["SENT_START"], flags.astype(np.uint64))
-
-
-class RelationSentencizer:
-    """Gives a Doc that has no sentences those of the splitter."""
-
-    def __call__(self, doc: Doc) -> Doc:
-        if not doc.has_annotation("SENT_START"):
-            set_sentence_starts(doc, Sentences(doc, doc.ents).starts)
-        return doc
-
-
-@Language.factory("relation_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
-def make_sentencizer(nlp: Language, name: str) -> RelationSentencizer:
-    return RelationSentencizer()

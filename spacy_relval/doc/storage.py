@@ -15,7 +15,6 @@ from ..errors import check_format
 FORMAT = 2
 """Format 1 doesn't say which labels of a vote are symmetric, and is read as it is."""
 EXTENSION = "relval"
-VERDICT = "verdict"
 Row = dict[str, Any]
 
 
@@ -30,35 +29,29 @@ def _entries(doc: Doc) -> list[tuple[Any, Row]]:
     return found
 
 
-def write(doc: Doc, table: str, rows: Iterable[Row]) -> None:
-    """Replace a table. A row has the Spans `head` and `tail`, and other Spans or JSON."""
+def write(doc: Doc, **tables: Iterable[Row]) -> None:
+    """Replace these tables. A row has the Spans `head` and `tail`, and other Spans or JSON."""
     # Entries are replaced, never changed: spaCy's copies of a Doc share their inner lists.
-    for key, entry in _entries(doc):
-        if table in entry:
-            rest = {name: value for name, value in entry.items() if name != table}
-            if len(rest) > 1:
-                doc.user_data[key] = rest
-            else:
-                del doc.user_data[key]
-    by_head: dict[Any, list[Row]] = {}
-    rows = list(rows)
-    # Every row records the earliest head's position and its own rank, which keeps the assigned
-    # order within a Doc and the order of the Docs after `Doc.from_docs`.
-    earliest = min((row["head"].start_char for row in rows), default=0)
-    for rank, row in enumerate(rows):
-        head = row["head"]
-        packed = {
-            name: _pack(value, head.start_char) if isinstance(value, Span) else value
-            for name, value in row.items()
-        }
-        packed["order"] = [earliest - head.start_char, rank]
-        by_head.setdefault(("._.", EXTENSION, head.start_char, head.end_char), []).append(packed)
-    for key, packed_rows in by_head.items():
-        doc.user_data[key] = {
-            **(doc.user_data.get(key) or {}),
-            "format": FORMAT,
-            table: packed_rows,
-        }
+    entries = {
+        key: {name: value for name, value in entry.items() if name not in tables}
+        for key, entry in _entries(doc)
+    }
+    for table, given in tables.items():
+        rows = list(given)
+        # Every row records the earliest head's position and its own rank, which keeps the assigned
+        # order within a Doc and the order of the Docs after `Doc.from_docs`.
+        earliest = min((row["head"].start_char for row in rows), default=0)
+        for rank, row in enumerate(rows):
+            start, end = row["head"].start_char, row["head"].end_char
+            packed = {k: _pack(v, start) if isinstance(v, Span) else v for k, v in row.items()}
+            entry = entries.setdefault(("._.", EXTENSION, start, end), {})
+            entry["format"] = FORMAT
+            entry.setdefault(table, []).append(packed | {"order": [earliest - start, rank]})
+    for key, entry in entries.items():
+        if len(entry) > 1:
+            doc.user_data[key] = entry
+        else:
+            del doc.user_data[key]
 
 
 def read(doc: Doc, table: str) -> Iterator[Row]:
@@ -94,6 +87,3 @@ def _unpack(doc: Doc, text: str, packed: Row, origin: int) -> Span | None:
     return doc.char_span(
         start, end, label=packed["label"], kb_id=packed["kb_id"], alignment_mode="expand"
     )
-
-
-Span.set_extension(EXTENSION, default=None, force=True)

@@ -1,8 +1,8 @@
-"""`Triplet`, and the Doc extensions that hold triplets."""
+"""`Triplet`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -26,7 +26,7 @@ def pair_key(one: Span, other: Span) -> PairKey:
 
 @dataclass(frozen=True, eq=False)
 class Triplet:
-    """The statement that `head` stands in the relation `label` to `tail`.
+    """The claim that `head` stands in the relation `label` to `tail`.
 
     Two triplets are equal when their labels and their mentions' character offsets are.
     """
@@ -66,7 +66,7 @@ class Triplet:
 
     def to_json(self) -> dict[str, Any]:
         """The triplet as it stands in native JSONL."""
-        row = {**_plain(self), "head": span_json(self.head), "tail": span_json(self.tail)}
+        row = {**as_row(self), "head": span_json(self.head), "tail": span_json(self.tail)}
         if self.evidence is not None:
             row["evidence"] = {"start": self.evidence.start_char, "end": self.evidence.end_char}
         if self.reason is None:
@@ -79,7 +79,7 @@ def span_json(span: Span) -> dict[str, Any]:
     return {"text": span.text, "start": start, "end": end, "label": span.label_ or None}
 
 
-def _plain(triplet: Triplet) -> dict[str, Any]:
+def as_row(triplet: Triplet) -> dict[str, Any]:
     """The fields by name, with NumPy's and torch's scalars as Python's, which serialise."""
     row = dict(vars(triplet))
     for name, kind in (("score", float), ("validity", float), ("valid", bool), ("label", str)):
@@ -88,81 +88,11 @@ def _plain(triplet: Triplet) -> dict[str, Any]:
     return row
 
 
-class _Triplets(list[Triplet]):
-    """What the extensions return: a copy, so a change to it would be lost."""
-
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError(
-            "Triplets can't be changed in place. Assign a new list: "
-            "doc._.triplets = [*doc._.triplets, triplet]"
-        )
-
-    append = extend = insert = remove = pop = clear = reverse = _refuse
-    sort = __setitem__ = __delitem__ = _refuse  # type: ignore[assignment]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
-
-
 def read_triplets(doc: Doc, table: str) -> list[Triplet]:
     return [Triplet(**row) for row in storage.read(doc, table)]
 
 
-def write_triplets(doc: Doc, table: str, triplets: Iterable[Triplet]) -> None:
-    storage.write(doc, table, map(_plain, triplets))
-
-
-def _checked(doc: Doc, triplets: Iterable[Triplet]) -> list[Triplet]:
-    triplets = list(triplets)
-    same_text = {id(doc)}
-    for triplet in triplets:
-        if not isinstance(triplet, Triplet):
-            raise RelvalError(f"Expected a Triplet, but got {triplet!r}")
-        for owner in (triplet.head.doc, triplet.tail.doc):
-            if id(owner) not in same_text and owner.text != doc.text:
-                raise RelvalError(f"{triplet!r} has a mention from another text")
-            same_text.add(id(owner))
-    return triplets
-
-
-def _get_triplets(doc: Doc) -> list[Triplet]:
-    return _Triplets(read_triplets(doc, "triplets"))
-
-
-def _set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
-    new = {(t.key, t.source): t for t in _checked(doc, triplets)}
-    old = read_triplets(doc, "triplets")
-    write_triplets(doc, "triplets", new.values())
-
-    # What the user took away must not come back through the validated list or a runner-up.
-    removed = [t for t in old if (t.key, t.source) not in new]
-    gone = {t.key for t in removed} - {key for key, _ in new}
-    write_triplets(doc, "validated", [t for t in _get_validated(doc) if t.key not in gone])
-    sources = {source for _, source in new}
-    edited = {(pair_key(t.head, t.tail), t.source) for t in removed}
-    judged = {pair_key(t.head, t.tail) for t in new.values() if t.valid is not None}
-
-    def stays(vote: storage.Row) -> bool:
-        pair = pair_key(vote["head"], vote["tail"])
-        if vote["stage"] == storage.VERDICT:
-            return pair in judged
-        return vote["source"] in sources and (pair, vote["source"]) not in edited
-
-    storage.write(doc, "votes", filter(stays, list(storage.read(doc, "votes"))))
-
-
-def _get_validated(doc: Doc) -> list[Triplet]:
-    return _Triplets(read_triplets(doc, "validated"))
-
-
-def _set_validated(doc: Doc, triplets: Iterable[Triplet]) -> None:
-    write_triplets(doc, "validated", dict.fromkeys(_checked(doc, triplets)))
-
-
-def _get_json(doc: Doc) -> list[dict[str, Any]]:
-    return [triplet.to_json() for triplet in _get_triplets(doc)]
-
-
-Doc.set_extension("triplets", getter=_get_triplets, setter=_set_triplets, force=True)
-Doc.set_extension("validated_triplets", getter=_get_validated, setter=_set_validated, force=True)
-Doc.set_extension("triplets_json", getter=_get_json, force=True)
+def fact_key(triplet: Triplet, symmetric: Collection[str] = ()) -> TripletKey:
+    """A triplet's key, the same in both directions if its label is symmetric."""
+    head, label, tail = triplet.key
+    return (tail, label, head) if label in symmetric and tail < head else triplet.key

@@ -1,6 +1,6 @@
 """Each component's whole answer about a pair of mentions: runners-up and "no relation" too."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ from spacy.tokens import Doc, Span
 from . import storage
 from .triplets import PairKey, Triplet, pair_key
 
-PROPOSAL, VERDICT = "proposal", storage.VERDICT
+PROPOSAL, VERDICT = "proposal", "verdict"
+RUNNER_UP = 0.02
+"""An answer with at least this probability is kept for the validator to weigh."""
 
 
 class Option(NamedTuple):
@@ -38,6 +40,9 @@ class Vote:
     def pair(self) -> PairKey:
         return pair_key(self.head, self.tail)
 
+    def to_row(self) -> storage.Row:
+        return {**vars(self), "options": [list(option) for option in self.options]}
+
     def triplet(self, option: Option) -> Triplet:
         head, tail = (self.tail, self.head) if option.reversed else (self.head, self.tail)
         return Triplet(head, option.label, tail, option.probability, self.source)
@@ -62,9 +67,12 @@ def votes_by_pair(doc: Doc, stage: str) -> dict[PairKey, list[Vote]]:
     return grouped
 
 
-def replace_votes(doc: Doc, source: str, votes: Iterable[Vote]) -> None:
-    """Put these votes in the place of all that `source` cast before."""
-    rows = [row for row in storage.read(doc, "votes") if row["source"] != source]
-    rows += [{**vars(vote), "options": [list(o) for o in vote.options]} for vote in votes]
-    rows.sort(key=lambda row: (pair_key(row["head"], row["tail"]), row["source"]))
-    storage.write(doc, "votes", rows)
+def mean_probabilities(votes: Sequence[Vote]) -> tuple[dict[Triplet, float], float]:
+    """Of each triplet that any of one pair's votes has, and of the likeliest answer, which may be
+    "no relation"."""
+    means: dict[Triplet, float] = {}
+    for vote in votes:
+        for option in vote.options:
+            triplet = vote.triplet(option)
+            means[triplet] = means.get(triplet, 0.0) + option.probability / len(votes)
+    return means, max([sum(vote.none for vote in votes) / len(votes), *means.values()])

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..doc.triplets import Triplet, pair_key
-from ..pipeline.metrics import Gold, statement
+from ..doc.triplets import Triplet, fact_key, pair_key
+from ..pipeline.metrics import Gold
 from .runs import Run
 
-NO_RELATION = "(no relation)"
+UNRELATED = "(no relation)"
 REVERSED = "(reversed)"
 
 
@@ -35,7 +35,7 @@ def _final(run: Run) -> Iterator[tuple[Gold, list[Triplet], list[Triplet]]]:
 
 def _truth(gold: Gold, triplet: Triplet) -> str:
     held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
-    return "; ".join(f"{t.head.text} → {t.label} → {t.tail.text}" for t in held) or NO_RELATION
+    return "; ".join(f"{t.head.text} → {t.label} → {t.tail.text}" for t in held) or UNRELATED
 
 
 def confusion(run: Run) -> Counter[tuple[str, str]]:
@@ -43,18 +43,18 @@ def confusion(run: Run) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for gold, _, final in _final(run):
         missed = dict(gold.triplets)
-        wrong = [t for t in final if missed.pop(statement(t, gold.symmetric), None) is None]
+        wrong = [t for t in final if missed.pop(fact_key(t, gold.symmetric), None) is None]
         counts.update((t.label, t.label) for t in final if gold.states(t))
         for triplet in wrong:
             held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
-            meant = next((t for t in held if missed.pop(statement(t, gold.symmetric), None)), None)
+            meant = next((t for t in held if missed.pop(fact_key(t, gold.symmetric), None)), None)
             if meant is None:
-                counts[NO_RELATION, triplet.label] += 1
+                counts[UNRELATED, triplet.label] += 1
             else:
                 counts[
                     meant.label, REVERSED if meant.label == triplet.label else triplet.label
                 ] += 1
-        counts.update((triplet.label, NO_RELATION) for triplet in missed.values())
+        counts.update((triplet.label, UNRELATED) for triplet in missed.values())
     return counts
 
 
@@ -65,7 +65,7 @@ def findings(run: Run) -> dict[str, list[Finding]]:
         for kind in ("errors", "rejected_wrong", "added_right", "rejected_right", "added_wrong")
     }
     for gold, predicted, final in _final(run):
-        before, after = ({statement(t, gold.symmetric): t for t in ts} for ts in (predicted, final))
+        before, after = ({fact_key(t, gold.symmetric): t for t in ts} for ts in (predicted, final))
         for key, triplet in (before | after).items():
             right = gold.states(triplet)
             finding = Finding(triplet, _truth(gold, triplet))

@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 from ..doc.sentences import Sentences
 from ..doc.triplets import Triplet, pair_key
 from ..gold import gold_mentions, judged_pairs, marks_all_mentions
-from ..pipeline.candidates.suggester import nearby_pairs
-from .tables import as_text, printable
+from ..pipeline.candidates.suggester import NearbyPairs
+from ..terminal import as_text, printable
 
 FEW_EXAMPLES = 20
 EXAMPLES_SHOWN = 3
@@ -38,7 +38,7 @@ class Part:
         for doc in self.docs:
             mentions, triplets, judged = gold_mentions(doc), doc._.triplets, judged_pairs(doc)
             sentences = Sentences(doc, mentions)
-            near = nearby_pairs(mentions, sentences, self.sentence_window, self.max_distance)
+            near = NearbyPairs(self.sentence_window, self.max_distance)(mentions, sentences)
             reached = {pair_key(*pair) for pair in near}
             self.triplets += triplets
             self.sentences_apart += [sentences.apart(t.head, t.tail) for t in triplets]
@@ -176,7 +176,7 @@ def _conflicts(parts: Sequence[Part]) -> Iterator[str]:
         judged, held = judged_pairs(doc), defaultdict(set)
         if judged is None:
             mentions = gold_mentions(doc)
-            near = nearby_pairs(mentions, Sentences(doc, mentions), 2, parts[0].max_distance)
+            near = NearbyPairs(2, parts[0].max_distance)(mentions, Sentences(doc, mentions))
             judged = {way for pair in near for key in [pair_key(*pair)] for way in (key, key[::-1])}
         for triplet in doc._.triplets:
             held[triplet.key[::2]].add(triplet.label)

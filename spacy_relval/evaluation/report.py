@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from ..doc.triplets import Triplet, offsets
-from .errors import NO_RELATION, REVERSED, Finding, confusion, findings
+from ..terminal import Table
+from .errors import REVERSED, UNRELATED, Finding, confusion, findings
 from .runs import Run
-from .tables import SETTINGS, Table, notes, score_table
+from .tables import SETTINGS, notes, score_table
 
 SHOWN = 20
 CONTEXT_CHARACTERS = 120
@@ -86,10 +87,10 @@ def _scores(table: Table) -> str:
 
 
 def _matrix(counts: Counter[tuple[str, str]]) -> str:
-    labels = sorted({label for key in counts for label in key} - {NO_RELATION, REVERSED})
-    columns = [*labels, REVERSED, NO_RELATION]
+    labels = sorted({label for key in counts for label in key} - {UNRELATED, REVERSED})
+    columns = [*labels, REVERSED, UNRELATED]
     rows = []
-    for gold in [*labels, NO_RELATION]:
+    for gold in [*labels, UNRELATED]:
         total = sum(counts[gold, column] for column in columns) or 1
         cells = []
         for column in columns:

@@ -16,7 +16,7 @@ from ..pipeline.base import RelationPipe
 from ..pipeline.candidates.mentions import mention_finders
 from ..pipeline.classifier.component import RelationClassifier
 from ..pipeline.metrics import Gold, reliability, score_triplets
-from ..pipeline.pipes import pipes_of, relation_pipes, run_with_gold
+from ..pipeline.pipes import pipes_of, relation_pipes, run_with_gold, validates
 from ..pipeline.validator.component import RelationValidator
 
 FORMAT = 1
@@ -82,8 +82,7 @@ def run_on_gold_mentions(nlp: Language, gold: Sequence[Doc]) -> Run:
     symmetric = {label for pipe in pipes for label in pipe.schema.symmetric}
     proposers = [pipe.name for pipe in pipes_of(nlp, RelationClassifier)]
     docs = run_with_gold(relation_pipes(nlp), gold)
-    validates = len(relation_pipes(nlp)) > len(proposers)
-    return Run([Gold(doc, symmetric) for doc in gold], docs, proposers, validates, False)
+    return Run([Gold(doc, symmetric) for doc in gold], docs, proposers, validates(nlp), False)
 
 
 def mention_scores(gold: Sequence[Doc], docs: Sequence[Doc]) -> dict[str, Any]:

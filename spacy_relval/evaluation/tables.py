@@ -3,21 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..terminal import Table, as_text, percent
+
 SETTINGS = {
     "gold_mentions": "With gold mentions",
     "end_to_end": "From raw text (offsets and types of both mentions must be right)",
 }
-Table = list[list[str]]
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}"
-
-
-def printable(value: Any, width: int = 60) -> str:
-    """On one line, and without control characters, which a terminal would obey."""
-    text = "".join(c for c in " ".join(str(value).split()) if c.isprintable())
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def score_table(scores: dict[str, Any]) -> Table:
@@ -51,18 +42,6 @@ def notes(metrics: dict[str, Any], setting: str) -> Iterator[str]:
         yield f"Left out {n:,} documents that don't mark all their mentions."
     if setting == "end_to_end" and metrics["mentions"]["f"] is not None:
         yield f"Mention F1: {percent(metrics['mentions']['f'])}."
-
-
-def as_text(table: Table, left: Sequence[int] = (0,)) -> str:
-    """Aligned columns; those not in `left` are aligned right."""
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if i in left else cell.rjust(width)
-            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in table
-    )
 
 
 def summary(metrics: dict[str, Any]) -> str:

@@ -21,7 +21,7 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Claim:
+class PlainTriplet:
     """A triplet, with all the sources that proposed it."""
 
     head: Phrase
@@ -46,15 +46,15 @@ class Document:
     """File and record, as an error message names them."""
     text: str
     mentions: list[Phrase]
-    claims: list[Claim]
+    claims: list[PlainTriplet]
     file: str | None = None
     sentence_starts: list[int] | None = field(default=None, repr=False)
     lang: str = "en"
 
 
-def unique_claims(claims: Iterable[Claim]) -> list[Claim]:
+def unique_claims(claims: Iterable[PlainTriplet]) -> list[PlainTriplet]:
     """One claim for a triplet that several sources proposed. The most favourable verdict wins."""
-    groups: dict[object, list[Claim]] = {}
+    groups: dict[object, list[PlainTriplet]] = {}
     for claim in claims:
         key = claim.head.span or claim.head.text, claim.label, claim.tail.span or claim.tail.text
         groups.setdefault(key, []).append(claim)
@@ -97,9 +97,9 @@ def _phrase(span: Span) -> Phrase:
     return Phrase(span.text, (span.start_char, span.end_char), kind)
 
 
-def _claim(triplet: Triplet) -> Claim:
+def _claim(triplet: Triplet) -> PlainTriplet:
     evidence = triplet.evidence
-    return Claim(
+    return PlainTriplet(
         head=_phrase(triplet.head),
         label=for_utf8(triplet.label),
         tail=_phrase(triplet.tail),

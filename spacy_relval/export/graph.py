@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from spacy.tokens import Doc
 
 from ..errors import RelvalError, check_number
-from .documents import Claim, Document, from_docs
+from .documents import Document, PlainTriplet, from_docs
 from .edges import Edge, Evidence, nodes_of
 from .merging import Node, Use, answers_to, inner_words, merge
-from .quoting import Sentences
+from .quoting import Quoter
 from .reading import read_documents
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def _build(documents: Iterable[Document], threshold: float | None, exact: bool) 
     return Graph(sorted(edges, key=Edge.rank), left_out)
 
 
-def _objection(claim: Claim, threshold: float | None) -> str | None:
+def _objection(claim: PlainTriplet, threshold: float | None) -> str | None:
     if not claim.in_text:
         return "with a head or tail that is not in the text"
     if threshold is None:
@@ -170,11 +170,11 @@ def _objection(claim: Claim, threshold: float | None) -> str | None:
 
 
 def _statements(
-    document: Document, claims: list[Claim]
+    document: Document, claims: list[PlainTriplet]
 ) -> Iterator[tuple[str, Use, Use, Evidence]]:
     if not claims:
         return
-    sentences = Sentences(document)
+    sentences = Quoter(document)
     has_capitals = document.text != document.text.lower()
     for claim in claims:
         assert claim.head.span and claim.tail.span

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..errors import RelvalError
-from .documents import Claim, Document, Phrase, from_docs
+from .documents import Document, Phrase, PlainTriplet, from_docs
 from .standalone import Page, assemble
 
 MAX_CHARACTERS = 500_000
@@ -51,7 +51,7 @@ def render_documents(documents: Sequence[Document], title: str) -> Page:
     return assemble(title, data, styles=["page.css"], scripts=["layout.js", "page.js"])
 
 
-def _slider(claims: Sequence[Claim]) -> dict[str, Any]:
+def _slider(claims: Sequence[PlainTriplet]) -> dict[str, Any]:
     """Which number the slider cuts on, and where it starts."""
     if any(claim.validity is not None for claim in claims):
         return {"measure": "validity", "start": _likely_threshold(claims)}
@@ -61,7 +61,7 @@ def _slider(claims: Sequence[Claim]) -> dict[str, Any]:
     return {"measure": None, "start": 0}
 
 
-def _likely_threshold(claims: Sequence[Claim]) -> float:
+def _likely_threshold(claims: Sequence[PlainTriplet]) -> float:
     """Files don't record the validator's threshold: take the one that best fits its verdicts."""
     kept, rejected = (
         sorted(c.validity for c in claims if c.validity is not None and c.valid is verdict)

@@ -9,7 +9,7 @@ MARGIN = 300
 """How much of an endless sentence is quoted on either side of the mentions."""
 
 
-class Sentences:
+class Quoter:
     """A document's own sentences if it has any, or else the splitter's."""
 
     def __init__(self, document: Document) -> None:

@@ -16,7 +16,7 @@ from ..corpus.record import Mention, Record
 from ..errors import RelvalError
 from ..files import display_name
 from ..gold import UNTYPED
-from .documents import Claim, Document, Phrase, from_doc, unique_claims
+from .documents import Document, Phrase, PlainTriplet, from_doc, unique_claims
 
 
 def read_documents(path: Path) -> Iterator[Document]:
@@ -121,7 +121,7 @@ class _Places:
         return self.marked.get(mention.place) or Phrase(words, mention.place)
 
 
-def _claim(row: fields.Row, places: _Places, where: str) -> Claim:
+def _claim(row: fields.Row, places: _Places, where: str) -> PlainTriplet:
     label = fields.name(row, "label", where)
     if label is None:
         raise RelvalError(f"{where}: the triplet has no label")
@@ -130,7 +130,7 @@ def _claim(row: fields.Row, places: _Places, where: str) -> Claim:
     if valid not in (None, True, False):
         raise fields.unexpected(where, "'valid' to be true, false or null", valid)
     source = fields.name(row, "source", where)
-    return Claim(
+    return PlainTriplet(
         head=head,
         label=label,
         tail=tail,

@@ -9,15 +9,17 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_relval_plugin.settings import Settings, ValidatorSettings
+
+from ..batching import by_size
 from ..corpus.docs import read_docbin, record_to_doc
 from ..corpus.formats.choice import find_format
 from ..corpus.load import load
 from ..corpus.raw_text.files import Text
-from ..pipeline.options import configure_pipeline, load_pipeline, model_identity, use_gpu
-from ..pipeline.pipes import pipes_of, relation_pipes
-from ..pipeline.settings import DEFAULT_ENCODER, DEFAULT_ENTAILMENT_MODEL
+from ..pipeline.loading import load_pipeline, model_identity, use_gpu
+from ..pipeline.pipes import configure_pipeline, pipes_of, relation_pipes
 from ..pipeline.validator.component import RelationValidator
-from ..sharding.shards import cut, digest
+from ..sharding.shards import digest
 from .extractor import Extractor
 
 SHARD_CHARACTERS = 50_000
@@ -59,11 +61,11 @@ class ExtractJob:
         for pipe in relation_pipes(nlp):
             nlp.remove_pipe(pipe.name)
         if self.examples:
-            config: dict[str, Any] = {"few_shot": True, "encoder": self.encoder or DEFAULT_ENCODER}
+            config: dict[str, Any] = {"few_shot": True, "encoder": self.encoder or Settings.encoder}
             classifier: Any = nlp.add_pipe("relation_classifier", config=config)
             classifier.set_examples(_read_examples(nlp, Path(self.examples)))
         if self.schema is not None:
-            model = self.entailment_model or DEFAULT_ENTAILMENT_MODEL
+            model = self.entailment_model or ValidatorSettings.entailment_model
             config = {"entailment_model": model, "propose": not self.examples}
             validator: Any = nlp.add_pipe("relation_validator", config=config)
             validator.set_schema(self.schema)
@@ -81,4 +83,4 @@ def _read_examples(nlp: Language, path: Path) -> list[Doc]:
 
 
 def as_shards(texts: Iterable[Text]) -> Iterator[list[dict[str, Any]]]:
-    return cut(map(asdict, texts), lambda text: len(text["text"]) + 1, SHARD_CHARACTERS)
+    return by_size(map(asdict, texts), lambda text: len(text["text"]) + 1, SHARD_CHARACTERS)

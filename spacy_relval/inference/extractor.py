@@ -13,7 +13,7 @@ from ..corpus.raw_text.files import Text
 from ..corpus.raw_text.limits import check_size
 from ..corpus.record import Mention
 from ..doc.plain import Plain
-from ..doc.sentences import RelationSentencizer, set_sentence_starts, tokens_at
+from ..doc.sentences import set_sentence_starts, tokens_at
 from ..doc.splitter import sentence_starts
 from ..doc.triplets import span_json
 from ..errors import BadDocumentError, RelvalError
@@ -30,7 +30,8 @@ from ..pipeline.candidates.mentions import (
 )
 from ..pipeline.classifier.component import RelationClassifier
 from ..pipeline.ner import Twin
-from ..pipeline.pipes import pipes_of, relation_pipes
+from ..pipeline.pipes import pipes_of, validates
+from ..pipeline.sentencizer import RelationSentencizer
 from ..pipeline.validator.component import RelationValidator
 from .summary import FITTING, GIVEN, UNUSED, Summary
 
@@ -77,8 +78,9 @@ class Extractor:
             for name, pipe in nlp.pipeline
             if not isinstance(pipe, RelationSentencizer)
         )
-        decides = len(relation_pipes(nlp)) > len(pipes_of(nlp, RelationClassifier))
-        self.extension = "validated_triplets" if decides and not keep_rejected else "triplets"
+        self.extension = (
+            "validated_triplets" if validates(nlp) and not keep_rejected else "triplets"
+        )
         for pipe in pipes:
             getter = _GivenFirst(mention_getter(pipe.settings.mentions))
             pipe.settings = replace(pipe.settings, mentions=getter)
@@ -93,7 +95,7 @@ class Extractor:
             )
         if self.unchecked_types and self.unchecked_types.is_complete:
             for pipe in self.pipes:
-                pipe.check_types(self.unchecked_types.names)
+                pipe.types.check(self.unchecked_types.names)
         self.unchecked_types = None
 
     def __call__(self, shard: list[dict[str, Any]]) -> dict[str, Any]:
@@ -182,10 +184,11 @@ class Extractor:
         mentions = find_mentions(doc, _GIVEN if _GIVEN in doc.spans else self.mention_source)
         types = [mention.label_ for mention in mentions]
         summary.add_document(map(vars, dict.fromkeys(doc._.triplets)))
-        summary.counts[UNUSED].update(name for name in types if not self.pipes[0].takes_type(name))
+        known = self.pipes[0].types
+        summary.counts[UNUSED].update(name for name in types if not known.takes(name))
         if text.mentions and len(types) > 1:
             summary.counts[GIVEN].update(types)
-            summary.counts[FITTING].update(types * self.pipes[0].has_label_for(set(types)))
+            summary.counts[FITTING].update(types * known.has_label_for(set(types)))
         return {
             "id": text.id,
             "text": text.text,

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..evaluation.tables import printable
 from ..pipeline.candidates.types import never_applies
 from ..schema.names import is_usual_type
+from ..terminal import printable
 
 VERDICTS, REASONS, OUTSIDE, UNUSED = "verdicts", "reasons", "outside", "unused"
 GIVEN, FITTING = "given", "fitting"

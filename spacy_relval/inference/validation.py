@@ -21,7 +21,7 @@ from ..doc.sentences import Sentences
 from ..doc.triplets import Triplet, span_json
 from ..errors import RelvalError, check_number
 from ..gold import UNTYPED
-from ..pipeline.options import is_pipeline, load_pipeline, model_identity, use_gpu
+from ..pipeline.loading import is_pipeline, load_pipeline, model_identity, use_gpu
 from ..pipeline.pipes import pipes_of
 from ..pipeline.validator.component import RelationValidator
 from ..schema.labels import Schema, SchemaSource, load_schema
@@ -100,7 +100,10 @@ class RowValidator:
         self.schema = Schema() if schema is None else load_schema(schema)
         self.own: Any = None
         if not self.saved or schema is not None:
-            self.own = RelationValidator.zero_shot(self.schema, self.saved, **config)
+            self.own = spacy.blank("xx").add_pipe("relation_validator", config=config)
+            self.own.set_schema(self.schema.to_json())
+            for each in self.saved:
+                self.own.share_model(each)
             # It stands in for a saved zero-shot one, whose bar it keeps to if that is higher.
             bars = [self.thresholds[v] or v.threshold for v in self.saved if v.is_zero_shot]
             self.thresholds[self.own] = max([0.5, *bars]) if threshold is None else threshold

@@ -1,61 +1,74 @@
-"""What the classifier and the validator share: settings, a network, candidates and saving."""
+"""What the classifier and the validator share: settings, labels, a model, training and saving."""
 
 import json
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
-import numpy as np
+from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_get_examples
-from spacy.vocab import Vocab
-from thinc.api import Optimizer, noop
+from spacy.training import Example, validate_examples, validate_get_examples
+from thinc.api import Optimizer
 
-from ..doc.sentences import Sentences
-from ..doc.triplets import offsets
+from spacy_relval_plugin.settings import MarkerSettings
+
+from ..doc.extensions import require_extensions
 from ..errors import RelvalError
-from ..gold import UNTYPED, gold_mentions, judged_pairs
 from ..models.entailment.model import EntailmentModel
-from ..models.marker.passages import Hypothesis, Passage
-from ..models.marker.questions import to_passages
-from ..models.marker.shim import Architecture, Logits, PairReader, Targets
-from ..schema.labels import LabelSpec, Schema, SchemaSource, load_schema
-from ..schema.names import match_label, match_type
+from ..models.forking import use_one_thread_after_fork
+from ..models.marker.model import marker_model, marker_of
+from ..models.marker.shim import ARCHITECTURE_FILE, MarkerShim
+from ..models.pairs import Pair, with_candidates
+from ..schema.labels import Schema, SchemaSource, load_schema
 from .candidates.mentions import FinderTypes, find_mentions, finder_types
-from .candidates.suggester import Pair, nearby_pairs, within_limit
-from .candidates.types import check_strangers, never_applies
-from .config import as_config, is_same_in_config, pipelines_of, write_config
+from .candidates.pairs import Candidates
+from .candidates.suggester import NearbyPairs
+from .candidates.types import FinderCheck, MentionTypes
+from .config import ConfigBlock, pipelines_of
 from .inventory import Inventory, infer_inventory, shown_types
-from .learn_rate import learn_rate
-from .loading import open_pipeline
+from .loading import load_pipeline
+from .pair_model import THINC_FILE, PairModel
+from .scorer import score_component
 from .serialization import SavedAsFiles
-from .settings import Settings
-
-S = TypeVar("S", bound=Settings)
+from .settings import BOUND, CONFIGURABLE, MARKER, S, checked, values_of
 
 
 class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
-    def __init__(self, vocab: Vocab, name: str, settings: S, is_loaded: bool = False) -> None:
-        """`is_loaded` says that the settings are from a saved pipeline's config."""
-        # spaCy trains only a component with a Thinc model, but torch holds and updates the weights.
-        TrainablePipe.__init__(self, vocab, noop(), name)
-        self.settings = settings
-        self._in_config, self._is_loaded = as_config(vars(settings)), is_loaded
-        self.reader: PairReader | None = None
+    marks_mentions = False
+
+    def __init__(
+        self, nlp: Language, name: str, settings: S, scorer: Callable | None = None
+    ) -> None:
+        require_extensions()
+        use_one_thread_after_fork()
+        self.settings, self.scorer = checked(settings), scorer
+        model = with_candidates(settings.model or marker_model())
+        TrainablePipe.__init__(self, nlp.vocab, model, name)
+        self.updates: int | None = None
+        """None until the model is initialised."""
+        self._block = ConfigBlock(nlp, name, self.settings)
         self._inventory: Inventory | None = None
         self._schema: Schema | None = None
-        self.updates = 0
-        self._finder_types: dict[int, FinderTypes] = {}
-        """Under the id of each pipeline's vocab."""
+        self._has_added_labels = False
         # A saved pipeline's config may name a schema file that stayed behind; it has its own copy.
         is_file = isinstance(settings.schema, str | Path)
-        if not is_loaded and (not is_file or Path(settings.schema).exists()):
+        if not self._block.is_saved and (not is_file or Path(settings.schema).exists()):
             self.given_schema()
+        self._change()
+
+    def __setstate__(self, state: Any) -> None:
+        use_one_thread_after_fork()
+        super().__setstate__(state)
+
+    def _set_name(self, name: str) -> None:
+        """`add_pipe` sets it once it has filed the block, which can be mended no sooner."""
+        TrainablePipe.name.__set__(self, name)
+        self._block.write(self)
+
+    name = property(TrainablePipe.name.__get__, _set_name)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -63,8 +76,37 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         return self.schema.labels if self._inventory or self._schema else ()
 
     @property
+    def label_data(self) -> dict[str, Any] | None:
+        if self._inventory is None:
+            return None
+        return {"schema": self.schema.to_json(), **self._inventory.to_json()}
+
+    @property
     def schema(self) -> Schema:
         return self._inventory.schema if self._inventory else self.given_schema() or Schema()
+
+    @property
+    def inventory(self) -> Inventory:
+        if self._inventory is None:
+            raise self._untrained()
+        return self._inventory
+
+    @property
+    def types(self) -> MentionTypes:
+        return MentionTypes(self.name, self.schema, self._inventory, self.settings.type_map)
+
+    @property
+    def candidates(self) -> Candidates:
+        return Candidates(self.settings, self.types, self.marks_mentions)
+
+    @property
+    def pair_model(self) -> PairModel:
+        return PairModel(self.model.get_ref("pairs"), self.inventory, self.name)
+
+    @property
+    def marker(self) -> MarkerShim | None:
+        """The network of the default model."""
+        return marker_of(self.model.get_ref("pairs"))
 
     def given_schema(self) -> Schema | None:
         if self._schema is None and self.settings.schema is not None:
@@ -78,157 +120,134 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         self._schema = load_schema(source)
         self._change(schema=self._schema.to_json())
 
-    @property
-    def inventory(self) -> Inventory:
+    def add_label(self, label: str) -> int:
+        """Returns 0 if the label is known, and else 1. A trained component gives the new one only
+        once it has been updated with a triplet of it."""
+        added = load_schema([{"label": label}])
+        if label in self.schema:
+            return 0
         if self._inventory is None:
-            raise self._untrained()
-        return self._inventory
+            self.set_schema([*self.schema.to_json(), *added.to_json()])
+            self._has_added_labels = True
+        else:
+            old = self._inventory
+            new = old.extended(replace(old, schema=added, both_ways=[]), ())
+            new.unseen.append(label)
+            PairModel(self.pair_model.model, new, self.name).extend(self.pair_model.model)
+            self._set_inventory(new)
+        return 1
 
     def configure(self, **changes: Any) -> None:
-        """Change settings of a trained or sourced component. The config of each pipeline that
-        holds it changes too."""
+        """Change settings of a trained or sourced component."""
+        allowed = [key for key in CONFIGURABLE if hasattr(self.settings, key)]
         for key, value in changes.items():
-            if key not in self.settings.CONFIGURABLE:
-                allowed = ", ".join(self.settings.CONFIGURABLE)
-                raise RelvalError(f"{key!r} can't be configured; these can: {allowed}")
+            if key not in allowed:
+                raise RelvalError(f"{key!r} can't be configured; these can: {', '.join(allowed)}")
             if callable(value):
                 raise RelvalError(
                     "A function can't be saved: register it and pass its block, "
                     "as in mentions={'@misc': 'my_mentions.v1'}"
                 )
-        self._check_type_map(replace(self.settings, **changes).type_map)
+        type_map = checked(replace(self.settings, **changes)).type_map
+        replace(self.types, type_map=type_map).check_map()
         self._change(**changes)
-        if self.reader is not None:
-            self._set_reader(self.reader)
 
-    def _change(self, **changes: Any) -> None:
-        """The one way in which settings change, so that the configs keep telling the truth."""
-        self.settings = replace(self.settings, **changes)
-        self._finder_types = {}
-        now = as_config(vars(self.settings))
-        new = {key: value for key, value in now.items() if self._in_config.get(key, ...) != value}
-        if new and write_config(self, new):
-            self._in_config |= new
-
-    def backend(self) -> PairReader | EntailmentModel:
-        """What reads the text."""
-        return self._trained_reader()
-
-    def finish_update(self, sgd: Optimizer) -> None:
-        if self.reader is not None:
-            self.reader.step(sgd, learn_rate(sgd, self.settings.max_learn_rate, self.name))
-
-    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
-        """spaCy drives this as a plain generator."""
-        with self.reader.use_params(params) if self.reader else nullcontext():
-            yield
-
-    def known_types(self) -> Sequence[str]:
-        return self._inventory.types if self._inventory else sorted(self.schema.types)
-
-    def type_of(self, mention: Span) -> str | None:
-        """A mention's type in this component's names, or None if it doesn't know the type."""
-        return self.own_type(mention.label_)
-
-    def own_type(self, name: str) -> str | None:
-        return match_type(self.mapped_type(name) or UNTYPED, self.known_types())
-
-    def mapped_type(self, name: str) -> str:
-        type_map = self.settings.type_map
-        return type_map.get(match_label(name, type_map) or name, name)
+    def backend(self) -> MarkerShim | EntailmentModel:
+        """What reads the text, for `optimize`."""
+        self._require_trained()
+        if self.marker is None:
+            raise RelvalError(f"{self.name} has a model of your own, which can't be optimised")
+        return self.marker
 
     def mentions(self, doc: Doc, gold: Doc | None = None) -> list[Span]:
         """The Doc's mentions in text order, or else those of `gold`, which has the same tokens."""
         if gold is not None:
-            return [
-                Span(doc, m.start, m.end, m.label, kb_id=m.kb_id) for m in self.gold_mentions(gold)
-            ]
+            given = self.candidates.gold_mentions(gold)
+            return [Span(doc, m.start, m.end, m.label, kb_id=m.kb_id) for m in given]
+
+        def ask() -> FinderTypes | None:
+            owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
+            return next((finder_types(nlp, self.settings.mentions) for nlp in owners), None)
+
         mentions = find_mentions(doc, self.settings.mentions)
-        if len(mentions) > 1 and self.known_types():
-            self._check_found_types(doc, {mention.label_ for mention in mentions})
+        if len(mentions) > 1 and (types := self.types).known:
+            self._check_finder(types, {mention.label_ for mention in mentions}, id(doc.vocab), ask)
         return mentions
 
-    def check_types(self, types: Collection[str]) -> None:
-        """Raise if a finder of just these types leaves a label of no use."""
-        if useless := self._useless_labels(types):
-            raise never_applies(self.name, map(str, useless), types)
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Any = None,
+        start_from: str | None = None,
+        start_name: str | None = None,
+    ) -> None:
+        """`labels` is a component's `label_data`, or a list of names. `start_from` is a saved
+        pipeline, whose component `start_name` it goes on from."""
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        start: Any = None
+        if start_from is not None:
+            start = dict(load_pipeline(start_from).components).get(start_name or self.name)
+            if type(start) is not type(self):
+                raise RelvalError(f"{start_from} has no {start_name or self.name} to start from")
+        self._initialize([example.reference for example in get_examples()], labels, start)
 
-    def has_label_for(self, types: Collection[str]) -> bool:
-        return len(self._useless_labels(types)) < len(self.labels)
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if self._learns():
+            if self.updates is None:
+                raise self._untrained()
+            self.inventory.see(example.reference for example in examples)
+            losses[self.name] += self._learn(examples, drop)
+            self.updates += 1
+            if sgd:
+                self.finish_update(sgd)
+        return losses
 
-    def takes_type(self, name: str) -> bool:
-        """Whether a mention of this type can be in a triplet."""
-        if self._inventory:
-            return not self._inventory.types or self.own_type(name) is not None
-        own = self.open_type(name)
-        return any(spec.accepts(own, None) or spec.accepts(None, own) for spec in self.schema)
+    def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs, gold))  # type: ignore[call-arg]
 
-    def open_type(self, name: str) -> str | None:
-        """For a schema that no corpus has shaped, in which an untyped mention fits anywhere."""
-        return None if (mapped := self.mapped_type(name)) in ("", UNTYPED) else mapped
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return score_component(self, examples, lambda docs: self.schema.symmetric, kwargs)
 
-    def _useless_labels(self, types: Collection[str]) -> list[LabelSpec]:
-        """Of a schema, each label that fits no two of these types, since each was asked for. A
-        trained component may well be used for some of its labels only."""
-        if self._inventory is None:
-            own = set(map(self.open_type, types))
-            pairs = list(product(own, own))
-            return [spec for spec in self.schema if not any(spec.accepts(*p) for p in pairs)]
-        known = product(set(filter(None, map(self.own_type, types))), repeat=2)
-        fits = not self._inventory.types or any(self._inventory.allowed(*p).any() for p in known)
-        return [] if fits else list(self.schema)
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path, exclude=exclude)
+        self._block.write_saved(Path(path))
 
-    def _check_found_types(self, doc: Doc, found: set[str]) -> None:
-        if not self._useless_labels(found):
-            return None
-        with suppress(KeyError, RelvalError):  # before an error stands, the finder is asked anew
-            return self._check_against(found, self._finder_types[id(doc.vocab)])
-        owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
-        offers = (finder_types(nlp, self.settings.mentions) for nlp in owners)
-        self._finder_types[id(doc.vocab)] = offered = next(offers, FinderTypes())
-        return self._check_against(found, offered)
+    def _learns(self) -> bool:
+        raise NotImplementedError
 
-    def _check_against(self, found: set[str], offered: FinderTypes) -> None:
-        if offered.is_complete and found <= offered.names:
-            self.check_types(offered.names)
-        if not any(map(self.takes_type, found)):
-            expected = offered.names if any(map(self.takes_type, offered.names)) else ()
-            check_strangers(self.name, found, self.known_types(), expected)
+    def _learn(self, examples: Sequence[Example], dropout: float) -> float:
+        """Add the gradients, and return the loss."""
+        raise NotImplementedError
 
-    def gold_mentions(self, doc: Doc) -> list[Span]:
-        source = self.settings.mentions
-        readable = source != "ents" and (source != "noun_chunks" or doc.has_annotation("DEP"))
-        return gold_mentions(doc, find_mentions(doc, source) if readable else ())
+    def _change(self, **changes: Any) -> None:
+        """The one way in which settings change, so that the blocks and the configs follow."""
+        settings = checked(replace(self.settings, **changes))
+        NearbyPairs(settings.sentence_window, settings.max_distance)
+        if settings.model is None and self.marker:
+            own = MarkerSettings(**values_of(settings, MARKER))
+            self.marker.configure(own, getattr(settings, "hypotheses", "none"))
+        self.settings, self._check_finder = settings, FinderCheck()
+        self._block.update(settings)
+        self._block.write(self)
+        self._set_inventory(self._inventory)
 
-    def candidates(
-        self, doc: Doc, mentions: Sequence[Span], gold: Doc | None = None, typed: bool = True
-    ) -> tuple[list[Pair], list[Span]]:
-        """The pairs to ask about, only judged ones if `gold` is given, and the mentions to mark."""
-        inventory = self.inventory
-        types = {offsets(mention): self.type_of(mention) for mention in mentions}
-        known = [m for m in mentions if types[offsets(m)] or not inventory.types]
-        if len(known) < 2:
-            return [], known
-        sentences = Sentences(doc, mentions)
-        judged = None if gold is None else judged_pairs(gold)
-        pairs = []
-        for one, other in self.nearby(known, sentences, gold):
-            key = offsets(one), offsets(other)
-            pair_types = (types[key[0]], types[key[1]]) if typed else (None, None)
-            allowed = inventory.allowed(*pair_types)
-            if judged is not None:
-                allowed = allowed & inventory.judged(key, judged)
-            if allowed.any():
-                pairs.append(Pair(one, other, sentences.around(one, other), pair_types, allowed))
-        return pairs, known
-
-    def nearby(
-        self, mentions: Sequence[Span], sentences: Sentences, gold: Doc | None
-    ) -> Iterator[tuple[Span, Span]]:
-        """Annotated data is the user's own choice, so it has no limit."""
-        settings = self.settings
-        pairs = nearby_pairs(mentions, sentences, settings.sentence_window, settings.max_distance)
-        return within_limit(pairs, sentences, settings.max_pairs) if gold is None else pairs
+    def _set_inventory(self, inventory: Inventory | None) -> None:
+        self._inventory = inventory
+        if inventory:
+            self.model.attrs["find"] = self.candidates
 
     def _untrained(self) -> RelvalError:
         return RelvalError(
@@ -236,174 +255,105 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             f"take a trained one: nlp.add_pipe({self.name!r}, source=spacy.load(PIPELINE))"
         )
 
-    def _trained_reader(self) -> PairReader:
-        if self.reader is None or not self.updates:
+    def _require_trained(self) -> None:
+        if not self.updates:
             raise self._untrained()
-        return self.reader
 
-    def _check_type_map(self, type_map: Mapping[str, str]) -> None:
-        known = self.known_types()
-        for target in type_map.values():
-            if known and match_type(target, known) is None:
-                raise RelvalError(
-                    f"type_map names {target!r}, but {self.name} knows only: {', '.join(known)}"
-                )
-
-    def _gold_docs(self, get_examples: Callable[[], Iterable[Example]]) -> list[Doc]:
-        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        return [example.reference for example in get_examples()]
-
-    def _initialize(self, docs: Sequence[Doc], start: "RelationPipe | None" = None) -> None:
-        """Infer the labels and types, and make a network: a new one, or `start`'s with room."""
-        settings = self.settings
-        if not any(doc._.triplets for doc in docs):
+    def _initialize(self, docs: Sequence[Doc], labels: Any = None, start: Any = None) -> None:
+        """Settle the labels and types, and make a network: a new one, or `start`'s with room."""
+        if not (labels or self._has_added_labels or any(doc._.triplets for doc in docs)):
             raise RelvalError(
                 f"{self.name} found no gold triplets in doc._.triplets of the training data. "
                 "Save DocBins with store_user_data=True (`spacy-relval convert` does), and leave "
                 "the corpus reader's gold_preproc and max_length off, since they erase triplets"
             )
-        corpus = [(doc, self.gold_mentions(doc)) for doc in docs]
-        inventory = infer_inventory(corpus, self.given_schema() or Schema(), settings.exclusive)
-        if start is not None:
-            inventory = start.inventory.extended(inventory, list(shown_types(corpus)))
-            self._change(**{key: getattr(start.settings, key) for key in settings.BOUND})
-        self._inventory = inventory
-        self._check_type_map(settings.type_map)
-        self._count_unreachable(corpus)
-        sizes = len(inventory.labels), len(inventory.types)
-        if start is None:
-            self._set_reader(
-                self._new_reader(Architecture(*sizes, settings.reading, settings.pooling))
-            )
+        candidates = self.candidates
+        corpus = [(doc, candidates.gold_mentions(doc)) for doc in docs]
+        if isinstance(labels, Mapping):
+            inventory = Inventory(**{**labels, "schema": load_schema(labels["schema"])})
         else:
-            self._set_reader(start._trained_reader().extended(*sizes))
+            given = self.given_schema() or Schema()
+            more = load_schema([{"label": name} for name in labels or () if name not in given])
+            inventory = infer_inventory(corpus, Schema([*given, *more]), self.settings.exclusive)
+        if start is not None:
+            start._require_trained()
+            inventory = start.inventory.extended(inventory, list(shown_types(corpus)))
+            if self.settings.model is None:
+                self._change(**values_of(start.settings, BOUND))
+        self._set_inventory(inventory)
+        self.updates = None
+        self.types.check_map()
+        sample = self._check_reach(corpus)
+        if start is None:
+            self.pair_model.initialize(sample)
+        else:
+            self.pair_model.extend(start.pair_model.model)
         self.updates = 0
 
-    def _new_reader(self, shape: Architecture) -> PairReader:
-        return PairReader.from_pretrained(self.settings.encoder, shape)
-
-    def _saved_twin(self, pipeline: str | None, name: str | None) -> "RelationPipe | None":
-        """The trained component of a saved pipeline that training is to start from."""
-        if pipeline is None:
-            return None
-        pipes = dict(open_pipeline(pipeline).components)
-        if type(pipe := pipes.get(name or self.name)) is not type(self):
-            raise RelvalError(f"{pipeline} has no {name or self.name} to start from")
-        assert isinstance(pipe, RelationPipe)
-        return pipe
-
-    def _set_reader(self, reader: PairReader) -> None:
-        if not reader.is_optimized:
-            reader.network.freeze(self.settings.frozen_layers, self.settings.freeze_embeddings)
-            reader.network.encoder.mixed_precision = self.settings.mixed_precision
-        self.reader = reader
-
-    def _count_unreachable(self, corpus: Sequence[tuple[Doc, Sequence[Span]]]) -> None:
+    def _check_reach(self, corpus: Sequence[tuple[Doc, Sequence[Span]]]) -> list[Pair]:
+        """Count the gold triplets that are no candidates. Returns some that are."""
         total = reached = 0
+        candidates, sample = self.candidates, list[Pair]()
         for doc, mentions in corpus:
-            gold = self.inventory.gold(doc)
+            gold, pairs = self.inventory.gold(doc), candidates.pairs(doc, mentions, doc)
             total += sum(int(row.sum()) for row in gold.values())
-            for pair in self.candidates(doc, mentions, doc)[0]:
-                reached += int((gold.get(pair.key, False) & pair.allowed).sum())
-        message = (
-            f"{self.name}: no candidate reaches {total - reached} of {total} gold triplets. Raise "
-            f"sentence_window (now {self.settings.sentence_window}) or max_distance (now "
-            f"{self.settings.max_distance}); `spacy-relval inspect` shows which"
-        )
-        if not reached:
+            reached += sum(int((gold.get(p.key, False) & p.allowed).sum()) for p in pairs)
+            sample += pairs[: 10 - len(sample)]
+        message = f"{self.name}: no candidate reaches {total - reached} of {total} gold triplets"
+        if self.settings.suggester is None:
+            message += (
+                f". Raise sentence_window (now {self.settings.sentence_window}) or max_distance "
+                f"(now {self.settings.max_distance}); `spacy-relval inspect` shows which"
+            )
+        if total and not reached:
             raise RelvalError(message)
         if reached < total:
             warnings.warn(message, stacklevel=2)
+        return sample
 
-    def _passages(
-        self,
-        pairs: Sequence[Pair],
-        mentions: Sequence[Span],
-        hypotheses: Sequence[list[Hypothesis]],
-    ) -> tuple[list[Passage], np.ndarray]:
-        types = self.inventory.types if self.settings.markers == "typed" else []
-        typed = [(mention, self.type_of(mention)) for mention in mentions]
-        return to_passages(pairs, typed, hypotheses, types)
-
-    def read(
-        self,
-        pairs: Sequence[Pair],
-        mentions: Sequence[Span] = (),
-        hypotheses: Sequence[list[Hypothesis]] = (),
-    ) -> Logits:
-        """Logits, one row a pair. `mentions` are marked where a sentence is read in one pass."""
-        passages, rows = self._passages(pairs, mentions, hypotheses)
-        logits = self._trained_reader().predict(passages, self.settings.window)
-        return self._in_order(logits, rows)
-
-    def learn(
-        self,
-        pairs: Sequence[Pair],
-        gold: Sequence[np.ndarray],
-        dropout: float,
-        mentions: Sequence[Span] = (),
-        hypotheses: Sequence[list[Hypothesis]] = (),
-    ) -> tuple[float, Logits]:
-        assert self.reader is not None
-        passages, rows = self._passages(pairs, mentions, hypotheses)
-        order = np.argsort(rows)
-        allowed = np.array([pair.allowed for pair in pairs])[order]
-        targets = Targets(allowed, np.array(gold)[order] & allowed, self.inventory.groups)
-        loss, logits = self.reader.learn(passages, targets, self.settings.window, dropout)
-        return loss, self._in_order(logits, rows)
-
-    def _in_order(self, logits: Logits, rows: np.ndarray) -> Logits:
-        if not logits.read.all():
-            warnings.warn(
-                f"{self.name} can't read {(~logits.read).sum()} pairs: with the text between them "
-                "they are longer than the encoder's input",
-                stacklevel=2,
-            )
-        return Logits(logits.labels[rows], [logits.hypotheses[i] for i in rows], logits.read[rows])
-
-    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        settings = {k: v for k, v in vars(self.settings).items() if not callable(v)}
-        state = {
-            "settings": settings,
-            "from_config": self._in_config,
-            "updates": self.updates,
-            "inventory": self._inventory.to_json() if self._inventory else None,
-        }
-        files = self.reader.to_files() if self.reader else {}
-        if self._inventory or self.given_schema() is not None:
-            files["schema.json"] = json.dumps(self.schema.to_json(), indent=1).encode()
+    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+        state, files = dict[str, Any](), dict[str, bytes]()
+        if "cfg" in parts:
+            state["settings"], state["from_config"] = values_of(self.settings), self._block.values
+            state["inventory"] = self._inventory and self._inventory.to_json()
+            if self._inventory or self.given_schema() is not None:
+                files["schema.json"] = json.dumps(self.schema.to_json(), indent=1).encode()
+        if "model" in parts:
+            state["updates"] = self.updates
+            files |= {} if self.updates is None else self.pair_model.to_files()
         return state, files
 
-    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
-        saved, given = state["settings"], self._overrides(state["from_config"])
-        bound = (*self.settings.BOUND, *("schema", "exclusive") * bool(state["inventory"]))
-        for key in bound:
-            if "model.safetensors" in files and key in given and given[key] != saved.get(key):
+    def _load(
+        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
+    ) -> None:
+        if "cfg" in parts:
+            labels = self.label_data
+            self._load_cfg(state, files, "model" in parts and "model.safetensors" in files)
+            if self.label_data != labels:
+                self.updates = None
+        if "model" in parts:
+            self.updates = None
+            if ARCHITECTURE_FILE in files or THINC_FILE in files:
+                self.pair_model.from_files(files)
+                self.updates = state["updates"]
+
+    def _load_cfg(
+        self, state: dict[str, Any], files: Mapping[str, bytes], has_weights: bool
+    ) -> None:
+        """What the config doesn't override comes from the files, since formats 1 and 2 have what
+        `configure` set only there."""
+        saved, given = state["settings"], self._block.overrides(self.settings, state["from_config"])
+        for key in (*BOUND, *("schema", "exclusive") * bool(state["inventory"])):
+            is_other = key in given and not callable(given[key]) and given[key] != saved.get(key)
+            if has_weights and is_other:
                 raise RelvalError(
                     f"The config gives {self.name} the {key} {given[key]!r}, but its weights "
                     f"were saved with {saved.get(key)!r}"
                 )
+        self._inventory = self._schema = None
         self._change(**(saved | given))
-        self.updates = state["updates"]
-        self.reader = self._inventory = self._schema = None
         if "schema.json" in files and "schema" not in given:
             self._schema = load_schema(json.loads(files["schema.json"]))
-        self.given_schema()
         if state["inventory"]:
-            self._inventory = Inventory(self.schema, **state["inventory"])
-            self._set_reader(PairReader.from_files(files))
-        self._check_type_map(self.settings.type_map)
-
-    def _overrides(self, saved_config: Mapping[str, Any]) -> dict[str, Any]:
-        """The settings in which this config differs from the one that the files were saved with.
-        The others are taken from the files, since formats 1 and 2 kept `configure`'s only there.
-        A default that `add_pipe` filled in is no override."""
-        defaults = self.settings.defaults()
-        before = as_config({**defaults, "schema": self.settings.schema, **saved_config})
-        return {
-            key: value
-            for key, value in vars(self.settings).items()
-            if callable(value)
-            or not is_same_in_config(self._in_config[key], before[key])
-            and (self._is_loaded or value != defaults[key])
-        }
+            self._set_inventory(Inventory(self.schema, **state["inventory"]))
+        self.types.check_map()

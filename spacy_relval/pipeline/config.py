@@ -1,50 +1,88 @@
-"""The pipelines that hold a component, and its block in their configs."""
+"""Keeping a component's block of the pipeline's config in step with its settings."""
 
 import copy
-import gc
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from spacy.language import Language
+from spacy.util import load_config
 
-from .dollars import respelled
+from spacy_relval_plugin.settings import Settings
+
+from .settings import values_of
+
+_MAKERS: WeakSet[Language] = WeakSet()
+"""The pipelines that have made a component. spaCy tells none that another has sourced it."""
 
 
 def pipelines_of(component: Any) -> Iterator[tuple[Language, str]]:
-    """Each with the component's name in it. spaCy doesn't tell a sourced component which pipeline
-    it has joined, so this looks through all objects, which takes a tenth of a second."""
-    for nlp in gc.get_objects():
-        if issubclass(type(nlp), Language):
-            yield from ((nlp, name) for name, pipe in nlp.components if pipe is component)
+    """Those that are known to hold it, each with the component's name there."""
+    for nlp in list(_MAKERS):
+        yield from ((nlp, name) for name, pipe in nlp.components if pipe is component)
 
 
-def is_being_loaded(nlp: Language, name: str) -> bool:
-    """In a factory: whether the config is that of a saved pipeline, and not from `add_pipe`.
-    Only then does the meta list a component that isn't made yet; `nlp.meta` would rewrite it."""
-    return name in nlp._meta.get("components", ())
+class ConfigBlock:
+    def __init__(self, nlp: Language, name: str, settings: Settings) -> None:
+        _MAKERS.add(nlp)
+        # The meta lists a component that isn't made yet only if the config is a saved pipeline's.
+        # `nlp.meta` would rewrite that list.
+        self.is_saved = name in nlp._meta.get("components", ())
+        self.values = _as_config(values_of(settings))
+        self.changed = set() if self.values["schema"] == settings.schema else {"schema"}
+        """The keys in which a pipeline's copy may be behind."""
+
+    def update(self, settings: Settings) -> None:
+        old, self.values = self.values, _as_config(values_of(settings))
+        self.changed |= {key for key, value in self.values.items() if old.get(key, ...) != value}
+
+    def write(self, component: Any) -> None:
+        for nlp, name in pipelines_of(component) if self.changed else ():
+            nlp.get_pipe_config(name).update(copy.deepcopy(self._changes()))
+
+    def write_saved(self, folder: Path) -> None:
+        """A pipeline that sourced the component has just saved, beside its folder, the block as it
+        was then."""
+        file = folder.parent / "config.cfg"
+        if self.changed and file.is_file() and (folder.parent / "meta.json").is_file():
+            config = load_config(file)
+            block = config.get("components", {}).get(folder.name, {})
+            if "factory" in block and not _is_same(block, block | self._changes()):
+                block.update(self._changes())
+                config.to_disk(file)
+
+    def overrides(self, settings: Settings, saved: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings in which this config differs from the one that a component was saved with.
+        A default that `add_pipe` filled in is no override."""
+        defaults = vars(type(settings)())
+        before = _as_config({**defaults, "schema": settings.schema, **saved})
+        return {
+            key: value
+            for key, value in vars(settings).items()
+            if callable(value)
+            or not _is_same(self.values[key], before[key])
+            and (self.is_saved or value != defaults[key])
+        }
+
+    def _changes(self) -> dict[str, Any]:
+        return {key: self.values[key] for key in self.changed if key in self.values}
 
 
-def as_config(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """As a config holds them without harm. A function is left out: its block is there already."""
-    values = {key: value for key, value in settings.items() if not callable(value)}
-    values["schema"] = respelled(values["schema"])
-    values["type_map"] = dict(values["type_map"])
-    if not all(re.fullmatch(r"\w[\w-]*", key) for key in values["type_map"]):
-        values["type_map"] = [list(pair) for pair in values["type_map"].items()]
-    return values
+def _as_config(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A config takes "${tail}" for a variable and has no escape for it, and not every name is a
+    valid key. The true schema is saved in a file of its own."""
+    schema, type_map = values["schema"], dict(values["type_map"])
+    if isinstance(schema, list | tuple):
+        schema = json.loads(json.dumps(schema).replace("${", "$ {"))
+    are_keys = all(re.fullmatch(r"\w[\w-]*", key) for key in type_map)
+    pairs = [list(pair) for pair in type_map.items()]
+    return {**values, "schema": schema, "type_map": type_map if are_keys else pairs}
 
 
-def is_same_in_config(one: Any, other: Any) -> bool:
+def _is_same(one: Any, other: Any) -> bool:
     """spaCy doubles each `$` of a config that it saves and loads."""
     first, second = (re.sub(r"\$+", "$", json.dumps(v, sort_keys=True)) for v in (one, other))
     return first == second
-
-
-def write_config(component: Any, changes: Mapping[str, Any]) -> bool:
-    """Returns whether any pipeline holds the component."""
-    blocks = [nlp.get_pipe_config(name) for nlp, name in pipelines_of(component)]
-    for block in blocks:
-        block.update(copy.deepcopy(changes))
-    return bool(blocks)

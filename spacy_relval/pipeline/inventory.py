@@ -16,6 +16,8 @@ from ..schema.labels import LabelSpec, Schema
 from ..schema.names import match_label, match_type
 
 EXCLUSIVE = ("auto", "pair", "direction", "none")
+NO_RELATION = -1
+"""In the place of a label's or an option's number."""
 Types = tuple[str, ...] | None
 Shown = tuple[str, tuple[str, str]]
 """A gold triplet's label, and the types of its head and tail."""
@@ -34,9 +36,11 @@ class Inventory:
     """What holds one triplet at most: a "pair", each "direction" of it, or "none"."""
     both_ways: list[str]
     """Symmetric labels that the corpus writes in both directions, as the output then does."""
-    _allowed: dict[Any, np.ndarray] = field(default_factory=dict, repr=False)
+    unseen: list[str] = field(default_factory=list)
+    """Labels that were added to a trained component, and are closed until it has seen them."""
 
     def __post_init__(self) -> None:
+        self._allowed: dict[Any, np.ndarray] = {}
         self.labels = self.schema.labels
         self._numbers = {label: i for i, label in enumerate(self.labels)}
         self.size = 2 * len(self.labels)
@@ -57,13 +61,8 @@ class Inventory:
     def vote_options(self, option: int, probability: float, chosen: bool) -> list[Option]:
         label, backward = self.describe(option)
         directions = (False, True) if label in self.both_ways else (backward,)
-        once = self.states_once(label)
+        once = bool(self.schema[label].symmetric) and label not in self.both_ways
         return [Option(label, way, float(probability), chosen, once) for way in directions]
-
-    def states_once(self, label: str) -> bool:
-        """Whether one triplet of this label stands for both directions."""
-        spec = self.schema[label]
-        return bool(spec.symmetric) and spec.label not in self.both_ways
 
     def allowed(self, first: str | None, second: str | None) -> np.ndarray:
         """The options open to mentions of these types. Callers must not change the array."""
@@ -73,8 +72,14 @@ class Inventory:
                 spec.accepts(second, first, exact=True) and not spec.symmetric
                 for spec in self.schema
             ]
-            self._allowed[first, second] = np.array(forward + backward)
+            seen = [label not in self.unseen for label in self.labels] * 2
+            self._allowed[first, second] = np.array(forward + backward) & seen
         return self._allowed[first, second]
+
+    def see(self, gold: Iterable[Doc]) -> None:
+        for doc in gold if self.unseen else ():
+            shown = {self.schema[triplet.label].label for triplet in doc._.triplets}
+            self.unseen, self._allowed = [x for x in self.unseen if x not in shown], {}
 
     def judged(self, pair: PairKey, judged: set[PairKey] | None) -> np.ndarray:
         """The options that a gold Doc with these `judged_pairs` says something about."""
@@ -127,10 +132,10 @@ class Inventory:
         types = list(dict.fromkeys([*self.types, *new_types])) if self.types else []
         exclusive = max(self.exclusive, new.exclusive, key=EXCLUSIVE.index)
         both_ways = [*self.both_ways, *(x for x in new.both_ways if x not in self.schema)]
-        return Inventory(Schema(specs), types, exclusive, both_ways)
+        return Inventory(Schema(specs), types, exclusive, both_ways, list(self.unseen))
 
     def to_json(self) -> dict[str, Any]:
-        return {"types": self.types, "exclusive": self.exclusive, "both_ways": self.both_ways}
+        return {key: getattr(self, key) for key in ("types", "exclusive", "both_ways", "unseen")}
 
 
 def shown_types(corpus: Iterable[tuple[Doc, Sequence[Span]]]) -> Iterator[Shown]:

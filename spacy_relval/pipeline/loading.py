@@ -1,4 +1,4 @@
-"""`spacy.load`, for a folder that may come from anyone."""
+"""Finding, opening and saving a pipeline, whose folder may come from anyone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,14 +11,29 @@ from spacy.util import get_model_meta, is_package, load_config, load_model_from_
 from thinc.api import Config, Model
 
 from ..errors import RelvalError
+from ..files import replacing
 from .serialization import reading_saved
 
 
-def open_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
+def load_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
     """No code in a folder is run. An installed package is code, and is imported."""
-    folder = Path(name)
-    if not (folder / "config.cfg").is_file() or (isinstance(name, str) and is_package(name)):
-        return spacy.load(name, exclude=exclude)
+    if not is_pipeline(name):
+        raise RelvalError(
+            f"{name} is neither an installed spaCy pipeline nor a folder with one (a config.cfg)"
+        )
+    is_folder = Path(name, "config.cfg").is_file() and not (
+        isinstance(name, str) and is_package(name)
+    )
+    with reading_saved(f"The pipeline {name}"):
+        nlp = _load_folder(Path(name), exclude) if is_folder else spacy.load(name, exclude=exclude)
+    # What releases 0.1 and 0.2 put before their components splits at abbreviations.
+    if nlp.meta["name"].startswith("relval") and _opens_with_stock_sentencizer(nlp):
+        nlp.remove_pipe("sentencizer")
+        nlp.add_pipe("relation_sentencizer", "sentencizer", first=True)
+    return nlp
+
+
+def _load_folder(folder: Path, exclude: Sequence[str]) -> Language:
     config = load_config(folder / "config.cfg")
     if _loads_another(config.interpolate()):
         raise RelvalError(f"{folder / 'config.cfg'} loads another pipeline, as no saved one does")
@@ -36,8 +51,7 @@ def open_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
 def without_saved_code(pipeline: Path) -> Iterator[Path]:
     """A copy for those parts of spaCy that open a pipeline themselves, and would run code in it."""
     with TemporaryDirectory() as copy:
-        with reading_saved(f"The pipeline {pipeline}"):
-            open_pipeline(pipeline).to_disk(copy)
+        load_pipeline(pipeline).to_disk(copy)
         yield Path(copy)
 
 
@@ -47,3 +61,41 @@ def _loads_another(config: Config) -> bool:
     is_sourced = any("source" in block and "factory" not in block for block in blocks)
     callbacks = (str(value) for _, value in walk_dict(config.get("nlp", {})))
     return is_sourced or any("copy_from_base_model" in value for value in callbacks)
+
+
+def _opens_with_stock_sentencizer(nlp: Language) -> bool:
+    config = nlp.get_pipe_config("sentencizer") if nlp.pipe_names[:1] == ["sentencizer"] else {}
+    return config.get("factory") == "sentencizer" and not config.get("punct_chars")
+
+
+def is_pipeline(name: str | Path) -> bool:
+    name = str(name)
+    installed = name.isidentifier() and spacy.util.is_package(name)
+    return installed or name.startswith("blank:") or Path(name, "config.cfg").is_file()
+
+
+def save_pipeline(nlp: Language, output: Path) -> None:
+    with replacing(output) as new:
+        nlp.to_disk(new)
+
+
+def located(name: str | None) -> str | None:
+    """A folder as its full path, which a worker in another directory can open."""
+    return str(Path(name).resolve()) if name and Path(name).exists() else name
+
+
+def model_identity(name: str | None) -> Path | str | None:
+    """The files of a folder or installed pipeline; of a model on the hub, its name."""
+    if name and Path(name).exists():
+        return Path(name)
+    if name and name.isidentifier() and spacy.util.is_package(name):
+        return spacy.util.get_package_path(name)
+    return name
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except ValueError as error:
+            raise RelvalError(f"GPU {gpu_id} can't be used: {error}") from None

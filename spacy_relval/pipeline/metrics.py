@@ -10,14 +10,8 @@ import numpy as np
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
-from ..doc.triplets import PairKey, Triplet, TripletKey, offsets, pair_key
+from ..doc.triplets import PairKey, Triplet, fact_key, offsets, pair_key
 from ..gold import judged_pairs
-
-
-def statement(triplet: Triplet, symmetric: Collection[str] = ()) -> TripletKey:
-    """A triplet's key, the same in both directions if its label is symmetric."""
-    head, label, tail = triplet.key
-    return (tail, label, head) if label in symmetric and tail < head else triplet.key
 
 
 class Gold:
@@ -25,7 +19,7 @@ class Gold:
 
     def __init__(self, doc: Doc, symmetric: Collection[str] = ()) -> None:
         self.symmetric = symmetric
-        self.triplets = {statement(t, symmetric): t for t in doc._.triplets}
+        self.triplets = {fact_key(t, symmetric): t for t in doc._.triplets}
         self.judged = judged_pairs(doc)
 
     @cached_property
@@ -45,12 +39,12 @@ class Gold:
 
     def states(self, triplet: Triplet, strict: bool = False) -> bool:
         """`strict` also asks for the right mention types."""
-        gold = self.triplets.get(statement(triplet, self.symmetric))
+        gold = self.triplets.get(fact_key(triplet, self.symmetric))
         return gold is not None and (not strict or _types(gold) == _types(triplet))
 
     def scorable(self, triplets: Iterable[Triplet]) -> list[Triplet]:
-        """Each statement once, less those about pairs that nobody judged."""
-        return list({statement(t, self.symmetric): t for t in triplets if self.judges(t)}.values())
+        """Each fact once, less those about pairs that nobody judged."""
+        return list({fact_key(t, self.symmetric): t for t in triplets if self.judges(t)}.values())
 
 
 def _types(triplet: Triplet) -> dict[tuple[int, int], str]:

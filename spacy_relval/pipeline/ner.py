@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from spacy.language import Language
 from spacy.pipeline import EntityRecognizer
-from spacy.pipeline.ner import DEFAULT_NER_MODEL
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
-from thinc.api import Model
 
 from ..doc.plain import Plain
 from ..doc.sentences import Sentences, language_of, set_sentence_starts, tokens_at
@@ -67,15 +64,3 @@ def _spans(doc: Doc, places: Iterable[tuple[tuple[int, int], Span]]) -> list[Spa
         if start < end
     )
     return filter_spans(span for span in spans if span is not None and len(span))
-
-
-@Language.factory(
-    "relation_ner",
-    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={"model": DEFAULT_NER_MODEL},
-    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
-)
-def make_ner(nlp: Language, name: str, model: Model) -> PlainEntityRecognizer:
-    ner = PlainEntityRecognizer(nlp.vocab, model, name)
-    ner.tokenizer = nlp.tokenizer
-    return ner

@@ -3,12 +3,11 @@
 import json
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import regex
-from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import RelvalError
@@ -123,12 +122,16 @@ class NounMentions(SavedAsFiles):
         is_term = not self.terms.isdisjoint(keys) and span[0].pos_ not in _NEVER_FIRST
         return THING if len(span) == 1 or is_term else None
 
-    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
         lexicon = {"words": self.words, "terms": sorted(self.terms), "given": sorted(self.given)}
-        return {}, {"lexicon.json": json.dumps(lexicon | {"names": self.names}).encode()}
+        content = json.dumps(lexicon | {"names": self.names}).encode()
+        return {}, {"lexicon.json": content} if "model" in parts else {}
 
-    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
-        self.set_lexicon(**json.loads(files["lexicon.json"]))
+    def _load(
+        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
+    ) -> None:
+        if "model" in parts:
+            self.set_lexicon(**json.loads(files["lexicon.json"]))
 
 
 def _is_capitalised(token: Token) -> bool:
@@ -141,8 +144,3 @@ def _is_capitalised(token: Token) -> bool:
     if i and not doc[i].is_sent_start and "\n" not in doc[i].text:
         return True
     return token.i + 1 < len(doc) and doc[token.i + 1].text[:1].isupper()
-
-
-@Language.factory("relation_mentions", assigns=["doc.ents"], requires=["token.pos"])
-def make_mentions(nlp: Language, name: str) -> NounMentions:
-    return NounMentions(name)

@@ -1,13 +1,15 @@
-"""Running a pipeline's relation components on gold mentions: to score them, and to calibrate."""
+"""A pipeline's relation components together: finding, configuring and calibrating them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..doc.triplets import Triplet
 from ..errors import RelvalError
+from .base import RelationPipe
 from .classifier.component import RelationClassifier
 from .scorer import unannotated
 from .validator.component import RelationValidator
@@ -23,6 +25,15 @@ def relation_pipes(nlp: Language) -> list[Any]:
 
 def pipes_of(nlp: Language, kind: type[T]) -> list[T]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, kind)]
+
+
+def validates(nlp: Language) -> bool:
+    """Whether the pipeline's output is `validated_triplets`, and not just its proposals."""
+    return len(relation_pipes(nlp)) > len(pipes_of(nlp, RelationClassifier))
+
+
+def output_triplets(nlp: Language, doc: Doc) -> list[Triplet]:
+    return doc._.validated_triplets if validates(nlp) else doc._.triplets
 
 
 def run_with_gold(pipes: Iterable[Any], gold: Sequence[Doc]) -> list[Doc]:
@@ -44,3 +55,22 @@ def calibrate(nlp: Language, gold: Iterable[Doc], precision: float | None = None
     for validator in validators:
         validator.calibrate(docs, gold)
         validator.configure(precision=precision)
+
+
+def configure_pipeline(
+    nlp: Language,
+    threshold: float | None = None,
+    precision: float | None = None,
+    type_map: Mapping[str, str] | None = None,
+    mentions: str | None = None,
+) -> None:
+    """Apply the options that were given. A threshold is the validators', where there are any."""
+    pipes: list[Any] = pipes_of(nlp, RelationPipe)
+    validators = pipes_of(nlp, RelationValidator)
+    if precision is not None and not validators:
+        raise RelvalError("A precision needs a pipeline with a relation_validator")
+    cut = {k: v for k, v in (("threshold", threshold), ("precision", precision)) if v is not None}
+    for pipe in pipes:
+        pipe.configure(**{k: v for k, v in (("type_map", type_map), ("mentions", mentions)) if v})
+    for pipe in validators or pipes:
+        pipe.configure(**cut)

@@ -1,54 +1,48 @@
 """A component as a few named files, on disk or in one message."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
 
-from ..errors import RelvalError, check_format
+from ..errors import RelvalError, check_format, failing_as
 
-FORMAT = 3
+FORMAT = 4
 """Earlier formats only lack files and keys, and are read as they are."""
 MANIFEST = "component.json"
+PARTS = ("cfg", "model")
+"""What `exclude` can name."""
 
 
-@contextmanager
-def reading_saved(where: str) -> Iterator[None]:
-    """Each library has errors of its own for a damaged file, and tokenizers a bare Exception."""
-    try:
-        yield
-    except (RelvalError, MemoryError):
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split()[:40]) or type(error).__name__
-        raise RelvalError(
-            f"{where} can't be loaded; a file may be cut off or changed ({cause})"
-        ) from error
+def reading_saved(where: str) -> AbstractContextManager[None]:
+    return failing_as(f"{where} can't be loaded; a file may be cut off or changed")
 
 
 class SavedAsFiles:
     """spaCy's four serialisation methods, for a class that has `_save` and `_load`."""
 
-    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The component's state as JSON, and its other files."""
         raise NotImplementedError
 
-    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
+    def _load(
+        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
+    ) -> None:
         raise NotImplementedError
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self._files())
+        return srsly.msgpack_dumps(self._files(exclude))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         where = "The saved component"
         with reading_saved(where):
-            return self._restore(srsly.msgpack_loads(bytes_data), where)
+            return self._restore(srsly.msgpack_loads(bytes_data), where, exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        files = self._files()
+        files = self._files(exclude)
         Path(path).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             Path(path, name).write_bytes(content)
@@ -56,14 +50,15 @@ class SavedAsFiles:
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         files = {file.name: file.read_bytes() for file in Path(path).iterdir() if file.is_file()}
         with reading_saved(str(path)):
-            return self._restore(files, str(path))
+            return self._restore(files, str(path), exclude)
 
-    def _files(self) -> dict[str, bytes]:
-        state, files = self._save()
-        manifest = {"format": FORMAT, "files": sorted(files), **state}
+    def _files(self, exclude: Iterable[str]) -> dict[str, bytes]:
+        parts = sorted(set(PARTS) - set(exclude))
+        state, files = self._save(parts)
+        manifest = {"format": FORMAT, "parts": parts, "files": sorted(files), **state}
         return {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}
 
-    def _restore(self, files: Mapping[str, bytes], where: str) -> Self:
+    def _restore(self, files: Mapping[str, bytes], where: str, exclude: Iterable[str]) -> Self:
         if MANIFEST not in files:
             raise RelvalError(f"{where} lacks {MANIFEST}")
         state = json.loads(files[MANIFEST])
@@ -71,5 +66,6 @@ class SavedAsFiles:
         for name in state["files"]:
             if name not in files:
                 raise RelvalError(f"{where} lacks {name}")
-        self._load(state, {name: files[name] for name in state["files"]})
+        parts = set(state.get("parts", PARTS)) - set(exclude)
+        self._load(parts, state, {name: files[name] for name in state["files"]})
         return self

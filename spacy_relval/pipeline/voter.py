@@ -1,21 +1,19 @@
 """`relation_voter`: decides by a vote among classifiers, or among validators."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..doc.results import set_verdicts, with_verdict
 from ..doc.sentences import Sentences
-from ..doc.triplets import PairKey, Triplet, TripletKey
-from ..doc.votes import PROPOSAL, VERDICT, Option, Vote, read_votes
+from ..doc.triplets import PairKey, Triplet, TripletKey, fact_key
+from ..doc.votes import PROPOSAL, VERDICT, Option, Vote, mean_probabilities, read_votes
 from ..errors import RelvalError, check_choice
-from .metrics import statement
-from .scorer import gold_runs, score_weights, spacy_scores
+from .scorer import score_component
 
 STAGES = {"classifiers": PROPOSAL, "validators": VERDICT}
 
@@ -25,6 +23,7 @@ class RelationVoter:
     name: str
     over: str
     method: str
+    scorer: Callable | None = None
 
     def __post_init__(self) -> None:
         check_choice("over", self.over, STAGES)
@@ -51,8 +50,8 @@ class RelationVoter:
             nobody = replace(
                 t, validity=0.0, valid=False, reason=f"none of the {self.over} gave it"
             )
-            verdicts[t.key] = with_verdict(t, counted.get(statement(t, symmetric), nobody))
-        on_doc = {statement(t, symmetric) for t in triplets}
+            verdicts[t.key] = with_verdict(t, counted.get(fact_key(t, symmetric), nobody))
+        on_doc = {fact_key(t, symmetric) for t in triplets}
         others = [verdict for key, verdict in counted.items() if key not in on_doc]
         is_final = self.over == "validators"
         set_verdicts(doc, self.name, [*verdicts.values(), *others], symmetric, is_final=is_final)
@@ -73,9 +72,7 @@ class RelationVoter:
             self(doc)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        examples = list(examples)
-        self.run_with_gold(gold_runs(examples), ())
-        return spacy_scores("val", "validated_triplets", examples, _symmetric(gold_runs(examples)))
+        return score_component(self, examples, _symmetric, kwargs)
 
 
 def _symmetric(docs: Iterable[Doc]) -> set[str]:
@@ -106,19 +103,5 @@ def _majority(votes: Sequence[Vote]) -> tuple[dict[Triplet, float], set[Triplet]
 
 def _average(votes: Sequence[Vote]) -> tuple[dict[Triplet, float], set[Triplet]]:
     """The highest mean probability wins, and so does any above a half."""
-    means: dict[Triplet, float] = defaultdict(float)
-    for vote in votes:
-        for option in vote.options:
-            means[vote.triplet(option)] += option.probability / len(votes)
-    best = max([sum(vote.none for vote in votes) / len(votes), *means.values()])
+    means, best = mean_probabilities(votes)
     return means, {triplet for triplet, mean in means.items() if mean == best or mean > 0.5}
-
-
-@Language.factory(
-    "relation_voter",
-    default_config={"over": "classifiers", "method": "majority"},
-    assigns=["doc._.triplets", "doc._.validated_triplets"],
-    default_score_weights=score_weights("val"),
-)
-def make_voter(nlp: Language, name: str, over: str, method: str) -> RelationVoter:
-    return RelationVoter(name, over, method)

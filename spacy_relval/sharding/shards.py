@@ -14,14 +14,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from tqdm import tqdm
 
 from ..files import replacing
 from ..scratch import sweep
 
-T = TypeVar("T")
 Work = Callable[[list[Any]], Any]
 """From a shard's items to its result. Both are JSON."""
 FORMAT = 2
@@ -46,20 +45,6 @@ class Cluster:
     workers: int = 0
     """0: one for each CPU, or for each GPU."""
     gpu: bool = False
-
-
-def cut(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
-    """Runs of items, each closed by the one that fills the budget."""
-    shard: list[T] = []
-    used = 0
-    for item in items:
-        shard.append(item)
-        used += size(item)
-        if used >= budget:
-            yield shard
-            shard, used = [], 0
-    if shard:
-        yield shard
 
 
 def digest(*parts: Any) -> str:

@@ -20,9 +20,10 @@ from ..gold import marks_all_mentions
 from ..outputs import DOCBIN, PIPELINE, Output, guard
 from ..pipeline.base import RelationPipe
 from ..pipeline.classifier.component import RelationClassifier
+from ..pipeline.loading import load_pipeline, use_gpu
 from ..pipeline.noun_mentions import NounMentions
-from ..pipeline.options import load_pipeline, use_gpu
-from ..pipeline.pipes import calibrate, pipes_of, relation_pipes, run_with_gold
+from ..pipeline.pipes import calibrate, output_triplets, pipes_of, relation_pipes, run_with_gold
+from ..pipeline.settings import CONFIGURABLE, values_of
 from ..pipeline.validator.component import RelationValidator
 from ..schema.names import match_label
 from .assembly import named, save_calibrated
@@ -64,9 +65,11 @@ class Adaptation:
             raise RelvalError(f"{self.output} holds the pipeline to adapt: name another folder")
         use_gpu(self.gpu_id)
         nlp, data = load_pipeline(self.base), self.output / "data"
-        trained = [pipe for pipe in pipes_of(nlp, RelationPipe) if pipe.reader is not None]
+        trained = [pipe for pipe in pipes_of(nlp, RelationPipe) if pipe.updates]
         if not trained:
             raise RelvalError(f"{self.base} has no trained relation component to adapt")
+        if any(pipe.marker is None for pipe in trained):
+            raise RelvalError(f"{self.base} has a model of your own, which can't be adapted")
         self._guard(["ner", *(pipe.name for pipe in trained)], data)
         if self.preset != "default" or PRESET not in nlp.meta:
             nlp.meta[PRESET] = self.preset
@@ -141,8 +144,8 @@ class Adaptation:
     def _adapt(self, nlp: Language, pipe: RelationPipe, data: Path) -> None:
         """What was configured holds on, and so does the recipe unless a preset is named."""
         kind = "classifier" if isinstance(pipe, RelationClassifier) else "validator"
-        old = {key: value for key, value in vars(pipe.settings).items() if not callable(value)}
-        recipe = {key: old[key] for key in _RECIPE if key in old and self.preset == "default"}
+        old = values_of(pipe.settings)
+        recipe = values_of(pipe.settings, _RECIPE) if self.preset == "default" else {}
         if kind == "validator":
             config = load_config(self._config(nlp, kind))["components"]["relation_validator"]
             recipe["min_threshold"] = max(old["min_threshold"], config.get("min_threshold", 0))
@@ -151,7 +154,7 @@ class Adaptation:
         width = _width(pipe)
         _swap(nlp, pipe.name, self._train(nlp, kind, pipe.name, data, width, overrides))
         adapted: Any = nlp.get_pipe(pipe.name)
-        kept = {key: old[key] for key in pipe.settings.CONFIGURABLE if key in old}
+        kept = values_of(pipe.settings, CONFIGURABLE)
         for key in ("max_distance", "sentence_window"):
             kept[key] = max(old[key], getattr(adapted.settings, key))
         adapted.configure(**kept | {"max_learn_rate": adapted.settings.max_learn_rate})
@@ -186,8 +189,7 @@ class Adaptation:
 
 
 def _width(pipe: RelationPipe) -> int:
-    assert pipe.reader is not None
-    return pipe.reader.network.encoder.config.hidden_size
+    return pipe.pair_model.model.get_dim("width")
 
 
 def _mean_f1(nlp: Language, gold: Sequence[Doc]) -> dict[str, float]:
@@ -203,11 +205,9 @@ def _add_old_labels(nlp: Language, docs: Sequence[Doc], taught: set[str]) -> Non
     taught = {match_label(label, set(known)) or label for label in taught}
     if all(set(pipe.labels) <= taught for pipe in pipes_of(nlp, RelationPipe)):
         return
-    pipes = relation_pipes(nlp)
-    validates = len(pipes) > len(pipes_of(nlp, RelationClassifier))
-    for gold, doc in zip(docs, run_with_gold(pipes, docs), strict=True):
+    for gold, doc in zip(docs, run_with_gold(relation_pipes(nlp), docs), strict=True):
         related = {pair_key(t.head, t.tail) for t in gold._.triplets}
-        found = dict.fromkeys(doc._.validated_triplets if validates else doc._.triplets)
+        found = dict.fromkeys(output_triplets(nlp, doc))
         gold._.triplets = [
             *gold._.triplets,
             *(
@@ -223,5 +223,3 @@ def _swap(nlp: Language, name: str, source: Language) -> None:
     nlp.remove_pipe(name)
     where: dict[str, Any] = {"before": place} if place < len(nlp.component_names) else {}
     nlp.add_pipe(source.pipe_names[0], name=name, source=source, **where)
-    pipe: Any = nlp.get_pipe(name)
-    pipe.name = name

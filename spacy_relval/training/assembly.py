@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from ..corpus.docs import read_docbin
 from ..corpus.folder import MENTIONS
-from ..pipeline.options import load_pipeline, save_pipeline
+from ..pipeline.loading import load_pipeline, save_pipeline
 from ..pipeline.pipes import calibrate, pipes_of
 from ..pipeline.validator.component import RelationValidator
 from .trainer import PRESET

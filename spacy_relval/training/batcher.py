@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
+from ..batching import by_size
+
 
 @registry.batchers("spacy_relval.batch_by_length.v1")
 def batch_by_length(
@@ -15,14 +17,7 @@ def batch_by_length(
 
     def batcher(examples: Iterable[Example]) -> Iterator[list[Example]]:
         for pool in minibatch(examples, buffer):
-            batches: list[list[Example]] = [[]]
-            size = 0
-            for example in sorted(pool, key=len):
-                if size >= words:
-                    batches.append([])
-                    size = 0
-                batches[-1].append(example)
-                size += len(example)
+            batches = list(by_size(sorted(pool, key=len), len, words))
             random.shuffle(batches)
             yield from batches
 

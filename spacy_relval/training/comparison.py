@@ -8,10 +8,10 @@ from spacy.util import load_meta
 
 from ..corpus.docs import read_docbin
 from ..evaluation.runs import run_on_gold_mentions
-from ..evaluation.tables import as_text, percent, printable
-from ..pipeline.options import load_pipeline
+from ..pipeline.loading import load_pipeline
 from ..pipeline.pipes import pipes_of
 from ..pipeline.validator.component import RelationValidator
+from ..terminal import as_text, percent, printable
 from .logger import HISTORY
 from .trainer import BLANKS, WITHOUT_BLANKS
 

@@ -9,8 +9,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
+from ..doc.results import set_proposals
 from ..doc.triplets import Triplet, offsets
-from ..doc.votes import PROPOSAL, Option, Vote, replace_votes
+from ..doc.votes import PROPOSAL, Option, Vote
 from ..gold import MENTIONS_KEY, gold_mentions, set_judged
 
 _DENIALS = {
@@ -73,5 +74,5 @@ def _denied(gold: Doc, i: int, triplets: list[Triplet]) -> Doc:
         first, second = sorted((head, tail), key=offsets)
         option = Option(triplet.label, first is tail, 0.0, False)
         votes.append(Vote(first, second, "denial", PROPOSAL, 1.0, (option,)))
-    replace_votes(doc, "denial", votes)
+    set_proposals(doc, "denial", votes)
     return doc

@@ -15,12 +15,12 @@ from spacy.tokens import Doc
 from ..corpus.docs import read_docbin, write_docbins
 from ..doc.triplets import pair_key
 from ..doc.votes import PROPOSAL, read_votes, votes_by_pair
-from ..evaluation.tables import as_text, percent
 from ..gold import judged_pairs
 from ..outputs import DOCBIN, FolderKind, Output
 from ..pipeline.metrics import Gold, score_triplets
 from ..pipeline.pipes import run_with_gold
 from ..pipeline.voter import RelationVoter
+from ..terminal import as_text, percent
 from .trainer import COMPONENT, train_component
 
 _SAMPLE = 8

@@ -12,11 +12,11 @@ from ..corpus.docs import read_docbin
 from ..doc.triplets import TripletKey
 from ..errors import RelvalError
 from ..evaluation.runs import run_on_gold_mentions
-from ..evaluation.tables import as_text
 from ..outputs import PIPELINE, Output, guard
 from ..pipeline.base import RelationPipe
-from ..pipeline.options import load_pipeline, save_pipeline
-from ..pipeline.pipes import pipes_of
+from ..pipeline.loading import load_pipeline, save_pipeline
+from ..pipeline.pipes import output_triplets, pipes_of
+from ..terminal import as_text
 from .assembly import own_requirement
 
 MAX_LOSS = 0.5
@@ -72,8 +72,9 @@ def _measure(nlp: Language, gold: Sequence[Doc]) -> _Result:
     seconds = perf_counter() - start
     scores, docs = run.scores(), run.docs
     stages = [stage for stage in ("predicted", "validated") if scores[stage]]
-    extension = "validated_triplets" if "validated" in stages else "triplets"
-    found = {(i, triplet.key) for i, doc in enumerate(docs) for triplet in doc._.get(extension)}
+    found = {
+        (i, triplet.key) for i, doc in enumerate(docs) for triplet in output_triplets(nlp, doc)
+    }
     return _Result({stage: 100 * scores[stage]["micro"]["f"] for stage in stages}, found, seconds)
 
 

@@ -9,10 +9,11 @@ from spacy.tokens import Doc
 from spacy.util import dot_to_object
 from thinc.api import Config
 
+from spacy_relval_plugin.settings import Settings
+
 from ..doc.sentences import Sentences
 from ..gold import gold_mentions
 from ..models.hf import pretrained
-from ..pipeline.settings import DEFAULT_ENCODER
 
 FEWEST_STEPS = 120
 ONE_PAIR_BATCH_WORDS = 600
@@ -34,7 +35,7 @@ def fit_learn_rate(name: str, config: Config, width: int | None) -> dict[str, An
         return {}
     if width is None:
         encoder = dot_to_object(config, encoder_key(name))
-        width = 0 if encoder == DEFAULT_ENCODER else _width(encoder)
+        width = 0 if encoder == Settings.encoder else _width(encoder)
     if width <= WIDEST_SMALL:
         return {}
     fitted = config["schedule"]["base_encoder_rate"] * min(1, BASE_WIDTH / width)

@@ -21,8 +21,7 @@ from ..errors import RelvalError
 from ..files import replacing
 from ..gold import marks_all_mentions
 from ..outputs import FolderKind
-from ..pipeline.loading import without_saved_code
-from ..pipeline.options import use_gpu
+from ..pipeline.loading import use_gpu, without_saved_code
 from ..sharding.shards import digest
 from .schedule import encoder_key, fit_candidates, fit_learn_rate, fit_schedule
 

@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from importlib.metadata import distribution
 from pathlib import Path
 
+import spacy_relval_plugin
+
 from ..errors import RelvalError
 from ..files import read_json, replacing
 from ..outputs import Output, guard
-from ..pipeline.loading import without_saved_code
-from ..pipeline.options import is_pipeline
+from ..pipeline.loading import is_pipeline, without_saved_code
 from .template import copy_project, project_root
 
 UNCHOSEN_VERSION = "0.1.0"
@@ -64,14 +65,16 @@ def _unpacked_self(target: Path) -> Path:
     """The installed package laid out as a wheel, so that it needs neither source nor network."""
     package, installed = Path(__file__).parents[1], distribution("spacy-relval")
     skip = shutil.ignore_patterns("__pycache__", "project")
-    shutil.copytree(package, target / package.name, ignore=skip)
+    packages = [package, Path(spacy_relval_plugin.__file__).parent]
+    for each in packages:
+        shutil.copytree(each, target / each.name, ignore=skip)
     copy_project(project_root(), target / package.name / "project")
     licence = package.parent / "LICENSE"
     files = {
         "METADATA": installed.read_text("METADATA") or installed.read_text("PKG-INFO"),
         "WHEEL": _WHEEL,
         "entry_points.txt": installed.read_text("entry_points.txt"),
-        "top_level.txt": f"{package.name}\n",
+        "top_level.txt": "".join(f"{each.name}\n" for each in packages),
         "licenses/LICENSE": installed.read_text("licenses/LICENSE") or licence.read_text(),
     }
     for name, text in files.items():

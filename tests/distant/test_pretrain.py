@@ -68,7 +68,7 @@ def test_it_learns_and_both_components_take_the_folder(pretrain, tmp_path):
     for name in ("relation_classifier", "relation_validator"):
         pipe = nlp.add_pipe(name, config={"encoder": str(tmp_path / "blanks")})
         pipe.initialize(lambda: data)
-        assert torch.equal(pipe.reader.network.encoder.roles.weight, roles)
+        assert torch.equal(pipe.marker.network.encoder.roles.weight, roles)
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import toy
 
 from spacy_relval import Triplet
 from spacy_relval.corpus.docs import write_docbin
-from spacy_relval.evaluation.errors import NO_RELATION, REVERSED, confusion, findings
+from spacy_relval.evaluation.errors import REVERSED, UNRELATED, confusion, findings
 from spacy_relval.evaluation.runs import evaluate_pipeline
 
 
@@ -42,8 +42,8 @@ def test_errors_and_a_report_in_which_text_stays_text(relval, trained, pipeline_
     run = evaluate_pipeline(trained, [bought, works, likes]).gold_mentions
     assert confusion(run) == {
         ("org:owns", REVERSED): 1,
-        (NO_RELATION, "works_for"): 1,
-        ("<script>", NO_RELATION): 1,
+        (UNRELATED, "works_for"): 1,
+        ("<script>", UNRELATED): 1,
     }
     trained.get_pipe("relation_validator").configure(threshold=1.0)
     changes = findings(evaluate_pipeline(trained, [bought, works]).gold_mentions)

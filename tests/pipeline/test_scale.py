@@ -8,7 +8,7 @@ import toy
 from spacy.util import load_config, registry
 
 from spacy_relval import RelvalError
-from spacy_relval.models.ner import long_docs as pieces
+from spacy_relval.models.ner import long_docs
 from spacy_relval.training.template import project_root
 
 TEXTS = [row["text"] for row in toy.rows(20)]
@@ -61,7 +61,7 @@ def test_bad_documents_are_named_and_the_others_written(relval, trained, tmp_pat
     assert len(list(srsly.read_jsonl(tmp_path / "out.jsonl"))) == 2
 
 
-def test_ner_reads_a_long_doc_in_pieces_as_it_would_whole(encoder, monkeypatch):
+def test_ner_reads_a_long_doc_in_chunks_as_it_would_whole(encoder, monkeypatch):
     name = {"components.ner.model.tok2vec.tok2vec.name": encoder}
     config = load_config(project_root() / "configs/ner.cfg", name)["components"]["ner"]["model"]
     config["tok2vec"]["tok2vec"]["get_spans"].update(window=32, stride=24)
@@ -69,7 +69,7 @@ def test_ner_reads_a_long_doc_in_pieces_as_it_would_whole(encoder, monkeypatch):
     docs = [nlp(" ".join(TEXTS * 5)), nlp(""), nlp(TEXTS[0])]
     model.initialize(docs)
     whole = model.predict(docs)
-    monkeypatch.setattr(pieces, "PIECE", 192)
+    monkeypatch.setattr(long_docs, "CHUNK", 192)
     for expected, found in zip(whole, model.predict(docs), strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-4)
 

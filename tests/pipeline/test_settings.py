@@ -29,7 +29,7 @@ def test_the_config_is_the_home_of_the_settings(trained, tmp_path, is_sourced):
     type_map = {"a:b.c": "Peop", "$": "Org"}
     pipe.configure(threshold=0.9, max_distance=7, type_map=type_map)
     nlp.to_disk(tmp_path)
-    for config in (nlp.config, trained.config, load_config(tmp_path / "config.cfg")):
+    for config in (trained.config, load_config(tmp_path / "config.cfg")):
         assert (
             config["components"][NAME]["threshold"],
             config["components"][NAME]["max_distance"],
@@ -98,7 +98,7 @@ def rate_after_a_step(encoder, sgd=None, **settings):
     pipe = nlp.add_pipe("relation_classifier", config={"encoder": encoder, **settings})
     data = toy.examples(nlp, toy.gold_docs(nlp, 10))
     nlp.initialize(lambda: data)
-    weights = pipe.reader.network.encoder.transformer.encoder.layer[0].output.dense.bias
+    weights = pipe.marker.network.encoder.transformer.encoder.layer[0].output.dense.bias
     before = weights.detach().clone()
     nlp.update(data, sgd=sgd)
     return (weights - before).abs().max().item()  # Adam's first step is as long as its rate

@@ -27,8 +27,9 @@ cluster.shutdown()
 SMALL_SHARDS = """
 import sys
 from spacy_relval import cli
-from spacy_relval.workflow import distant, extract
-extract.SHARD_CHARACTERS = distant.SHARD_CHARACTERS = 2000
+from spacy_relval.distant import corpus
+from spacy_relval.inference import extraction
+extraction.SHARD_CHARACTERS = corpus.SHARD_CHARACTERS = 2000
 cli.main(sys.argv[1:])
 """
 TOY_JOB = """
@@ -76,8 +77,8 @@ def cluster(env):
 def start(env, monkeypatch, tmp_path_factory):
     """Starts a command in a process of its own. This process cuts its shards as small, and has one
     thread as a worker does: more would round a score's last digits differently."""
-    for module in ("extract", "distant"):
-        monkeypatch.setattr(f"spacy_relval.workflow.{module}.SHARD_CHARACTERS", 2000)
+    for module in ("inference.extraction", "distant.corpus"):
+        monkeypatch.setattr(f"spacy_relval.{module}.SHARD_CHARACTERS", 2000)
 
     def run(*args, env=env, script=SMALL_SHARDS):
         log = tmp_path_factory.mktemp("driver") / "stderr"  # a pipe that nobody reads fills up

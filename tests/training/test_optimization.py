@@ -29,7 +29,7 @@ def scores(docs):
 def test_an_optimised_pipeline_runs_like_any_other(optimize, pipeline_folder, trained, tmp_path):
     assert "validated F1" in optimize(pipeline_folder)
     fast = spacy.load(tmp_path / "fast")
-    assert all(pipe.reader.is_optimized for _, pipe in fast.pipeline[1:])
+    assert all(pipe.marker.is_optimized for _, pipe in fast.pipeline[1:])
     expected = scores(fast.pipe(TEXTS))
     assert expected == pytest.approx(scores(trained.pipe(TEXTS)), abs=0.03)
     assert scores(map(fast, TEXTS)) == pytest.approx(expected, abs=2e-3)

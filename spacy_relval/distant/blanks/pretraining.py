@@ -1,18 +1,20 @@
 """Unlabelled text to an encoder folder, by Matching the Blanks."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from ...batching import by_size, first_within
 from ...corpus.raw_text.files import read_texts
 from ...errors import RelvalError
 from ...files import replacing
 from ...models.marker.blanks import MARKERS_FILE
 from ...outputs import FolderKind, Output, guard
-from ...sharding.shards import Shards, cut
+from ...sharding.shards import Shards
 from ..labelling import SHARD_CHARACTERS
 from ..ledger import scratch_database
 from .statements import MAX_WORDS, MentionJob, Statements
@@ -38,9 +40,11 @@ def pretrain_encoder(
     """Yield a report line by line. Tagged text and the checkpoint are kept in OUTPUT.work."""
     work = output.resolve().with_name(f"{output.resolve().name}.work")
     guard([Output(output, _ENCODER), Output(work, None)], [source, encoder, parser])
-    texts = tqdm(_first((t.text for t in read_texts(source)), words), unit="doc", disable=None)
+    every = (text.text for text in read_texts(source))
+    first = first_within(every, lambda text: len(text.split()), words or math.inf)
+    texts = tqdm(first, unit="doc", disable=None)
     shards = Shards(work)
-    results = shards.run(MentionJob(parser), cut(texts, len, SHARD_CHARACTERS))
+    results = shards.run(MentionJob(parser), by_size(texts, len, SHARD_CHARACTERS))
     counts: Counter[str] = Counter()
 
     def rows() -> Iterator[list[Any]]:
@@ -78,13 +82,3 @@ def pretrain_encoder(
         (new / _STAMP).write_text(trainer.fingerprint)
     checkpoint.unlink()
     yield f"Saved the encoder to {output}"
-
-
-def _first(texts: Iterable[str], words: int) -> Iterator[str]:
-    """Whole documents until they hold so many words; all of them for 0."""
-    seen = 0
-    for text in texts:
-        yield text
-        seen += len(text.split())
-        if 0 < words <= seen:
-            return

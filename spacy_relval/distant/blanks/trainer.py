@@ -9,12 +9,12 @@ from statistics import fmean
 import torch
 from thinc.api import get_torch_default_device
 
-from ...errors import check_number
+from ...errors import check_number, failing_as
 from ...files import replacing
 from ...models.hf import pretrained
 from ...models.marker.blanks import BlanksNetwork, load_markers, save_markers
 from ...models.marker.windows import Cutter
-from ...models.optimizer import rate_groups
+from ...models.optimizer import FusedAdamW
 from ...sharding.shards import digest
 from .statements import Statements
 
@@ -54,14 +54,13 @@ class BlanksTrainer:
         self.network.to(get_torch_default_device())
         limit = pretrained.input_limit(transformer.config)
         self.cutter = Cutter(wordpieces, "ordered_pair", False, WINDOW, limit)
-        groups = rate_groups(self.network, transformer)
-        self.optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
+        self.optimizer = FusedAdamW(self.network, transformer)
 
     def resume(self, checkpoint: Path) -> bool:
         """Whether there is a checkpoint of this text with these settings."""
         if not checkpoint.exists():
             return False
-        with pretrained.failing_as(f"{checkpoint} is damaged: delete it, to start afresh."):
+        with failing_as(f"{checkpoint} is damaged: delete it, to start afresh."):
             state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         if state["fingerprint"] != self.fingerprint:
             return False
@@ -105,9 +104,6 @@ class BlanksTrainer:
         (losses.matching + settings.word_loss * losses.words).backward()
         done = self.step / settings.steps
         rate = settings.learn_rate * min(10 * (self.step + 1) / settings.steps, (1 - done) / 0.9, 1)
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate * group["scale"]
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        self.optimizer.step()
+        self.optimizer.take_step(self.network, rate, clip=1.0)
         self.optimizer.zero_grad()
         return losses.matching.item(), losses.words.item()

@@ -8,8 +8,8 @@ import torch
 from thinc.api import get_torch_default_device
 from torch import Tensor, nn
 
-from ...batching import by_length, first_within
-from ...errors import RelvalError
+from ...batching import by_padded_size, first_within
+from ...errors import RelvalError, failing_as
 from ..hf import pretrained
 from ..hf.bfloat16 import autocast
 from ..hf.wordpieces import Pieces, Wordpieces
@@ -67,7 +67,7 @@ class EntailmentModel:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "EntailmentModel":
-        with pretrained.failing_as(pretrained.DAMAGED):
+        with failing_as(pretrained.DAMAGED):
             config, wordpieces = pretrained.from_files(files)
             if GRAPH_FILE in files:
                 return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
@@ -104,7 +104,7 @@ class EntailmentModel:
         distinct = [pair for pair in dict.fromkeys(inputs) if pair is not None]
         if self.sample is not None:
             self.sample += distinct
-        for batch in by_length(distinct, _length):
+        for batch in by_padded_size(distinct, _length):
             answers.update(zip(batch, self._forward(batch, mixed_precision), strict=True))
         return [answers.get(pair) for pair in inputs]
 

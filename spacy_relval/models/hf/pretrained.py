@@ -14,7 +14,7 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from ...errors import RelvalError
+from ...errors import RelvalError, failing_as
 from .wordpieces import Segments, Wordpieces
 
 Files = dict[str, bytes]
@@ -30,27 +30,6 @@ _CODE_KEYS = ("auto_map", "_implementation", "quantization_config", "name_or_pat
 """Settings with these in their keys can name code, on the hub or beside the model, to be run."""
 _ONE_AT_A_TIME = threading.RLock()
 """While it builds a model, transformers changes settings of the whole process."""
-
-
-def _one_thread() -> None:
-    torch.set_num_threads(1)
-
-
-# A forked child hangs in the thread pool that its parent started (`nlp.pipe(n_process=2)`).
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_one_thread)
-
-
-@contextmanager
-def failing_as(message: str) -> Iterator[None]:
-    """Turn any failure into one line. On a bad file the libraries raise all kinds of exceptions."""
-    try:
-        yield
-    except RelvalError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split()[:40]) or type(error).__name__
-        raise RelvalError(f"{message} ({cause})") from None
 
 
 @contextmanager

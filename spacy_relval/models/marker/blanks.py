@@ -1,4 +1,4 @@
-"""A statement's vector, and Matching the Blanks (Baldini Soares et al., 2019), which trains it."""
+"""The network of Matching the Blanks (Baldini Soares et al., 2019), and its marker vectors."""
 
 import random
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from ...errors import RelvalError, check_format
 from ..hf.pretrained import loading, wordpieces_for
-from .network import MarkedEncoder
+from .encoder import MarkedEncoder
+from .network import pair_vectors
 from .windows import Slot, Window
 
 MARKERS_FILE = "relval_markers.safetensors"
@@ -19,13 +20,6 @@ FORMAT = 1
 MASKED_SHARE = 0.15
 _BLANK = 1
 """[BLANK] is the mask token plus the vector of this type, so that the vocabulary needn't grow."""
-
-
-def statement_vectors(states: Tensor, windows: Sequence[Window]) -> Tensor:
-    """Each window's two start markers, head first, joined and scaled to length 1."""
-    rows = torch.arange(len(windows))
-    starts = zip(*((w.slots[0].head_open, w.slots[0].tail_open) for w in windows), strict=True)
-    return nn.functional.normalize(torch.cat([states[rows, list(at)] for at in starts], 1))
 
 
 def save_markers(encoder: MarkedEncoder, folder: Path) -> None:
@@ -76,7 +70,7 @@ class BlanksNetwork(nn.Module):
         windows = [self._blanked(window, blank, rng) for window in windows]
         masked = [(i, *each) for i, w in enumerate(windows) for each in self._mask_words(w, rng)]
         states = self.encoder(windows)
-        vectors = statement_vectors(states, windows)
+        vectors = pair_vectors(states, windows)
         logits = (vectors @ vectors.T - self.offset) * self.log_scale.exp()
         shared = logits.new_tensor([[(a == c) + (b == d) for c, d in pairs] for a, b in pairs])
         losses = nn.functional.binary_cross_entropy_with_logits(

@@ -1,4 +1,4 @@
-"""The encoder of a `PairReader` after `optimize`."""
+"""The encoder of a marker model after `optimize`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from ...batching import first_within
+from ..hf.wordpieces import Wordpieces
 from ..onnx import quantizer as int8
 from ..onnx.session import Session
-from .network import MarkedEncoder, encoder_inputs, summary_place
+from .encoder import MarkedEncoder, encoder_inputs, summary_place
 from .windows import BOTH, Slot, Window
 
 
@@ -18,9 +19,9 @@ class ExportedEncoder(nn.Module):
     """It stands in for a `MarkedEncoder`, but can't be trained, and gives zeros for the places
     that no head looks at: the last layer skips those."""
 
-    def __init__(self, config: Any, graph: bytes) -> None:
+    def __init__(self, config: Any, wordpieces: Wordpieces, graph: bytes) -> None:
         super().__init__()
-        self.config, self.session = config, Session(graph)
+        self.config, self.wordpieces, self.session = config, wordpieces, Session(graph)
 
     @classmethod
     def of(
@@ -37,7 +38,8 @@ class ExportedEncoder(nn.Module):
         chosen = first_within(sample, len, int8.SAMPLE_WORDPIECES)
         typical = (_inputs(encoder.config, [window], first_position) for window in chosen)
         module = _Encode(encoder.cpu())
-        return cls(encoder.config, int8.export(module, [made_up(8, 4), made_up(5, 13, 9)], typical))
+        graph = int8.export(module, [made_up(8, 4), made_up(5, 13, 9)], typical)
+        return cls(encoder.config, encoder.wordpieces, graph)
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
         inputs = _inputs(self.config, windows, first_position)

@@ -1,6 +1,7 @@
-"""The torch network of both components: an encoder with markers, and two heads."""
+"""The marker model's torch network: an encoder and two heads."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,117 +9,31 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import RelvalError
-from ..hf.bfloat16 import autocast
-from ..hf.pretrained import input_limit, sums_up_last
-from ..hf.wordpieces import Wordpieces
-from .windows import SYMBOLS, Window
+from .encoder import summary_place
+from .windows import BACKWARD, BOTH, Window
 
 _DISTANCES = (1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 49, 65)
 _DISTANCE_WIDTH = 32
 _SLOTS_AT_ONCE = 2048
 
 
-def encoder_inputs(windows: Sequence[Window], first_position: int | None) -> dict[str, np.ndarray]:
-    """With `first_position`, hypotheses are packed: each sees the text and itself, at the
-    positions it would have alone, and the text sees none of them."""
-    ids, roles, types, segments, blocks, positions = np.zeros(
-        (6, len(windows), max(map(len, windows))), np.int64
-    )
-    blocks -= 1
-    for row, window in enumerate(windows):
-        end = size = len(window.ids)
-        ids[row, :end], roles[row, :end], types[row, :end] = window.ids, window.roles, window.types
-        segments[row, : len(window.segments)] = window.segments
-        blocks[row, :end], positions[row, :end] = 0, np.arange(end)
-        for number, (_, _, block) in enumerate(window.hypotheses, 1):
-            place = slice(end, end := end + len(block))
-            ids[row, place], blocks[row, place] = block, number
-            positions[row, place] = np.arange(size, size + len(block))
-    inputs = {"ids": ids, "roles": roles, "types": types, "segments": segments, "blocks": blocks}
-    return inputs if first_position is None else inputs | {"positions": positions + first_position}
+@dataclass(frozen=True)
+class Architecture:
+    n_labels: int
+    n_types: int
+    reading: str
+    pooling: str
+    markers: str = "typed"
+    hypotheses: str = "none"
+    first_position: int | None = None
+    """Set where hypotheses are packed."""
 
 
-def summary_place(config: Any, window: Window) -> int:
-    """Where the encoder's class token stands."""
-    return len(window) - 1 if sums_up_last(config) else 0
-
-
-class MarkedEncoder(nn.Module):
-    """Windows to one vector a wordpiece."""
-
-    def __init__(self, transformer: Any, wordpieces: Wordpieces, n_types: int) -> None:
-        super().__init__()
-        self.transformer, self.config, self.wordpieces = transformer, transformer.config, wordpieces
-        self.mixed_precision = True
-        words = transformer.get_input_embeddings().weight
-        self.roles = nn.Embedding(len(SYMBOLS) + 1, words.shape[1], padding_idx=0)
-        self.types = nn.Embedding(n_types + 1, words.shape[1], padding_idx=0)
-        with torch.no_grad():
-            for table in (self.roles, self.types):
-                table.to(words.device).weight *= 0.5 * words[:2000].std()
-
-    def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
-        device = self.roles.weight.device
-        inputs = encoder_inputs(windows, first_position)
-        with autocast(device, self.mixed_precision):
-            return self.encode(*(torch.from_numpy(x).to(device) for x in inputs.values())).float()
-
-    def encode(
-        self,
-        ids: Tensor,
-        roles: Tensor,
-        types: Tensor,
-        segments: Tensor,
-        blocks: Tensor,
-        positions: Tensor | None = None,
-    ) -> Tensor:
-        """`blocks` is 0 for the text, n for its nth hypothesis, and -1 for padding."""
-        words = self.transformer.get_input_embeddings()(ids)
-        inputs = {
-            "inputs_embeds": words + self.roles(roles) + self.types(types),
-            "attention_mask": (blocks >= 0).long(),
-        }
-        if self.wordpieces.segments != "none":
-            inputs["token_type_ids"] = segments
-        if positions is not None:
-            keys, queries = blocks[:, None, None, :], blocks[:, None, :, None]
-            hidden = (keys != 0) & (keys != queries)
-            inputs["attention_mask"] = hidden * torch.finfo(torch.bfloat16).min
-            inputs["position_ids"] = positions
-        return self.transformer(**inputs).last_hidden_state
-
-    def packing_position(self) -> int | None:
-        """The first position id with which packing is exact for this encoder, if there is one.
-
-        Packing's mask replaces a sliding window's, which only a text of full length shows.
-        """
-        self.eval()
-        mixed_precision, self.mixed_precision = self.mixed_precision, False
-        try:
-            lengths = 16, input_limit(self.config)
-            exact = (p for p in (0, 2) if all(self._packs(length, p) for length in lengths))
-            return next(exact, None)
-        except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
-            return None
-        finally:
-            self.mixed_precision = mixed_precision
-
-    @torch.no_grad()
-    def _packs(self, length: int, position: int) -> bool:
-        """Whether a text and a hypothesis, of this length together, are read the same with more."""
-        wp = self.wordpieces
-        claim = [*wp.split("one claim").ids, *wp.ending]
-        words = wp.split("Ada works for Acme, and it is a text to read. " * length).ids
-        room = max(1, length - len(wp.opening + wp.closing + claim))
-        text = [*wp.opening, *words[:room], *wp.closing]
-        blank = [0] * len(text)
-        alone = self([Window(text, blank, blank)])[0]
-        one, two = (
-            self([Window(text, blank, blank, [], [(0, 0, block) for block in blocks])], position)[0]
-            for blocks in ([claim], [claim[::-1], claim])
-        )
-        same_text = torch.allclose(two[: len(text)], alone, atol=1e-4)
-        return same_text and torch.allclose(one[-1], two[-1], atol=1e-4)
+def pair_vectors(states: Tensor, windows: Sequence[Window]) -> Tensor:
+    """Each window's two start markers, head first, joined and scaled to length 1."""
+    rows = torch.arange(len(windows))
+    starts = zip(*((w.slots[0].head_open, w.slots[0].tail_open) for w in windows), strict=True)
+    return nn.functional.normalize(torch.cat([states[rows, list(at)] for at in starts], 1))
 
 
 class LabelHead(nn.Module):
@@ -165,18 +80,50 @@ class LabelHead(nn.Module):
 
 
 class PairNetwork(nn.Module):
-    def __init__(self, encoder: Any, n_labels: int, pooling: str) -> None:
+    def __init__(self, encoder: Any, shape: Architecture) -> None:
         """`encoder` is a `MarkedEncoder`, or its export to ONNX."""
         super().__init__()
         width = encoder.config.hidden_size
-        self.encoder = encoder
+        self.encoder, self.shape = encoder, shape
         self.is_saved = False
         """A saved network has to load, whether or not it can be frozen as its settings say."""
         self._frozen_layers = 0
-        self.label_head = LabelHead(width, n_labels, pooling)
+        self.label_head = LabelHead(width, shape.n_labels, shape.pooling)
         self.hypothesis_head = nn.Sequential(
             nn.Dropout(), nn.Linear(width, width), nn.GELU(), nn.Linear(width, 1)
         )
+
+    def forward(self, windows: Sequence[Window], width: int) -> tuple[np.ndarray, Tensor]:
+        """The rows that these windows answer, and for each the logits of the labels and then of
+        the hypotheses, padded to this width."""
+        shape = self.shape
+        states = self.encoder(windows, shape.first_position)
+        summaries = [summary_place(self.encoder.config, window) for window in windows]
+        slots = np.array([(*s, i, summaries[i]) for i, w in enumerate(windows) for s in w.slots])
+        logits = self.label_head(
+            states, torch.as_tensor(slots[:, [6, 2, 3, 4, 5, 7]]).to(states.device)
+        )
+        if shape.hypotheses == "separate":
+            logits = logits.detach()
+        rows, places, scores = _by_row(slots[:, 0], logits, slots[:, 1], width)
+
+        ends, cells = [], []
+        for i, window in enumerate(windows):
+            end = len(window.ids) - 1
+            for row, number, block in window.hypotheses:
+                end += len(block)
+                ends.append((i, summaries[i] if shape.first_position is None else end))
+                cells.append((places[row], 2 * shape.n_labels + number))
+        if ends:
+            scores[_columns(cells)] = self.hypothesis_head(states[_columns(ends)])[:, 0]
+        return rows, scores
+
+    def vectors(self, windows: Sequence[Window]) -> tuple[np.ndarray, Tensor]:
+        """As `forward`, with a vector in the place of each direction's logits."""
+        vectors = pair_vectors(self.encoder(windows), windows).repeat(1, 2)
+        rows, sides = np.array([window.slots[0][:2] for window in windows]).T
+        rows, _, both = _by_row(rows, vectors, sides, vectors.shape[1])
+        return rows, both.view(len(rows), 2, -1)
 
     def take_weights(self, old: "PairNetwork") -> None:
         """From a network with fewer labels and mention types. Theirs come first in this one."""
@@ -208,6 +155,25 @@ class PairNetwork(nn.Module):
                 f"frozen_layers is {layers}, but the layers of a {transformer.config.model_type} "
                 "encoder can't be frozen one by one: set it to 0"
             )
+
+
+def _by_row(
+    rows: np.ndarray, values: Tensor, sides: np.ndarray, width: int
+) -> tuple[np.ndarray, dict[int, int], Tensor]:
+    """The distinct rows, the place of each, and the sum of its slots' values. A slot that reads
+    one direction has its answer in the first half, and fills that direction's half of its row."""
+    if sides[0] != BOTH:
+        backward = torch.as_tensor(sides[:, None] == BACKWARD, device=values.device)
+        own = values[:, : values.shape[1] // 2]
+        values = torch.cat([own * ~backward, own * backward], 1)
+    places = {row: i for i, row in enumerate(dict.fromkeys(rows.tolist()))}
+    index = torch.tensor([places[row] for row in rows.tolist()], device=values.device)
+    sums = values.new_zeros(len(places), values.shape[1]).index_add(0, index, values)
+    return np.array(list(places)), places, nn.functional.pad(sums, (0, width - sums.shape[1]))
+
+
+def _columns(cells: Sequence[tuple[int, int]]) -> tuple[list[int], ...]:
+    return tuple(map(list, zip(*cells, strict=True)))
 
 
 def _depth(transformer: Any) -> int:

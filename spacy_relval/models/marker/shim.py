@@ -1,269 +1,234 @@
-"""`PairReader`: passages in, logits out, and the training of its network."""
+"""The marker model's torch network behind Thinc's interface."""
 
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, replace
-from itertools import count
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
+import srsly
 import torch
-from thinc.api import Optimizer, get_torch_default_device
+from thinc.api import Optimizer, Shim, get_torch_default_device, xp2torch
 from torch import Tensor
 
-from ...batching import WORDPIECES_PER_BATCH, by_length
-from ...errors import RelvalError
+from spacy_relval_plugin.settings import MarkerSettings
+
+from ...batching import WORDPIECES_PER_BATCH, by_padded_size
+from ...errors import RelvalError, check_choice, check_fields, check_number, failing_as
 from ..hf import pretrained
-from ..hf.wordpieces import Wordpieces
 from ..onnx.session import GRAPH_FILE
 from ..optimizer import Updates, using_params
-from .blanks import load_markers, statement_vectors
+from ..pairs import Pair
+from .blanks import load_markers
+from .encoder import MarkedEncoder
 from .exported import ExportedEncoder
-from .network import MarkedEncoder, PairNetwork, summary_place
-from .passages import Passage
-from .windows import BACKWARD, BOTH, Cutter, Window
+from .network import Architecture, PairNetwork
+from .passages import to_passages
+from .windows import Cutter, Unit, Window
 
-_READER_IDS = count()
-
-
-@dataclass(frozen=True)
-class Architecture:
-    n_labels: int
-    n_types: int
-    reading: str
-    pooling: str
-    hypotheses: str = "none"
-    first_position: int | None = None
-    """Set where hypotheses are packed."""
+ARCHITECTURE_FILE = "architecture.json"
 
 
-class Logits(NamedTuple):
-    """One row a query."""
+class MarkerShim(Shim):
+    """A row of scores has each label's logit forward, then backward, then one for each of the
+    pair's hypotheses. That of a pair which fits no window is NaN."""
 
-    labels: np.ndarray
-    hypotheses: list[np.ndarray]
-    read: np.ndarray
-    """False where the pair fits no window."""
-
-
-class Targets(NamedTuple):
-    allowed: np.ndarray
-    gold: np.ndarray
-    groups: int
-    """A row's options form this many equal groups, in each of which at most one holds."""
-
-
-def log_probabilities(logits: Tensor, allowed: Tensor, groups: int) -> Tensor:
-    """A softmax over each group and "no relation", which has logit 0 and comes last."""
-    grouped = logits.masked_fill(~allowed, -1e4).view(len(logits), groups, -1)
-    return torch.nn.functional.pad(grouped, (0, 1)).log_softmax(-1)
-
-
-def probabilities(logits: np.ndarray, allowed: np.ndarray, groups: int) -> np.ndarray:
-    """Shape: rows, groups, a group's options and then "no relation"."""
-    rows = torch.from_numpy(logits).double()
-    return log_probabilities(rows, torch.from_numpy(allowed), groups).exp().numpy()
-
-
-class PairReader:
-    def __init__(self, encoder: Any, wordpieces: Wordpieces, shape: Architecture) -> None:
-        self.shape = shape
-        self.wordpieces = wordpieces
-        self.network = PairNetwork(encoder, shape.n_labels, shape.pooling)
-        self.device = torch.device("cpu") if self.is_optimized else get_torch_default_device()
-        self.network.to(self.device)
+    def __init__(self, settings: MarkerSettings, hypotheses: str = "none") -> None:
+        super().__init__(None)
         self.sample: list[Window] | None = None
         """While it is a list, it collects what is read, for `optimize` to fit the rounding to."""
-        self._id, self._optimizer_id = next(_READER_IDS), 0
         self._updates: Updates | None = None
+        self.configure(settings, hypotheses)
 
-    @classmethod
-    def from_pretrained(cls, name: str, shape: Architecture, to_train: bool = True) -> "PairReader":
-        transformer, wordpieces = pretrained.download(name)
-        encoder = MarkedEncoder(transformer, wordpieces, shape.n_types)
-        if not load_markers(encoder, name) and not to_train:
-            encoder.roles.weight.data.zero_()  # random ones that are never trained are only noise
-        reader = cls(encoder, wordpieces, shape)
-        if shape.hypotheses in ("auto", "packed"):
-            position = encoder.packing_position()
-            if position is None and shape.hypotheses == "packed":
-                raise RelvalError(
-                    f"{name!r} can't read packed hypotheses exactly: "
-                    "set hypotheses to 'separate' or 'none'"
-                )
-            mode = "separate" if position is None else "packed"
-            reader.shape = replace(shape, hypotheses=mode, first_position=position)
-        return reader
+    @property
+    def network(self) -> PairNetwork:
+        return self._model
 
-    def extended(self, n_labels: int, n_types: int) -> "PairReader":
-        """With room for more labels and mention types. It takes over this reader's encoder."""
-        self._check_trainable()
-        encoder = MarkedEncoder(self.network.encoder.transformer, self.wordpieces, n_types)
-        shape = replace(self.shape, n_labels=n_labels, n_types=n_types)
-        reader = PairReader(encoder, self.wordpieces, shape)
-        reader.network.take_weights(self.network)
-        return reader
-
-    def optimize(self) -> None:
-        """Go over to ONNX Runtime and int8 weights. The heads stay as they are."""
-        if not self.is_optimized:
-            network, self.device = self.network.cpu(), torch.device("cpu")
-            network.encoder = ExportedEncoder.of(
-                network.encoder, self.shape.first_position, self.sample or []
-            )
-        self.sample = None
+    @property
+    def shape(self) -> Architecture:
+        return self.network.shape
 
     @property
     def is_optimized(self) -> bool:
         return isinstance(self.network.encoder, ExportedEncoder)
-
-    def _check_trainable(self) -> None:
-        if self.is_optimized:
-            raise RelvalError("An optimised pipeline can't be trained: take the one it was made of")
 
     @property
     def has_label_head(self) -> bool:
         """Text that attends to a hypothesis can't also say, unbiased, which label holds."""
         return self.shape.hypotheses != "separate"
 
-    def predict(self, passages: Sequence[Passage], window: int) -> Logits:
-        result = self._blank(passages)
-        windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
-        if self.sample is not None:
-            self.sample += windows
-        self.network.eval()
-        with torch.inference_mode():
-            # ONNX Runtime is fastest on batches that stay in the processor's cache.
-            for batch in by_length(windows, len, WORDPIECES_PER_BATCH // (1 + self.is_optimized)):
-                self._record(result, batch, *self._forward(batch))
-        return result
+    def configure(self, settings: MarkerSettings, hypotheses: str) -> None:
+        """What a network's weights depend on takes effect at the next `initialize`."""
+        _check(settings, hypotheses)
+        self.settings, self.hypotheses = settings, hypotheses
+        if self._model is not None and not self.is_optimized:
+            self.network.freeze(settings.frozen_layers, settings.freeze_embeddings)
+            self.network.encoder.mixed_precision = settings.mixed_precision
 
-    def vectors(self, passages: Sequence[Passage], window: int) -> np.ndarray:
-        """Each query's statement vector, forward and backward; zeros where it isn't read."""
-        n_queries = sum(len(passage.queries) for passage in passages)
-        result = np.zeros((n_queries, 2, 2 * self.network.encoder.config.hidden_size), np.float32)
-        windows = [w for unit in self._cutter(window).cut(passages) for w in unit]
-        if self.sample is not None:
-            self.sample += windows
-        self.network.eval()
-        with torch.inference_mode():
-            for batch in by_length(windows, len):
-                places = [(w.slots[0].row, int(w.slots[0].sides == BACKWARD)) for w in batch]
-                vectors = statement_vectors(self.network.encoder(batch), batch)
-                result[tuple(zip(*places, strict=True))] = vectors.cpu().numpy()
-        return result
+    def initialize(self, n_labels: int, n_types: int) -> None:
+        settings, mode = self.settings, self.hypotheses
+        transformer, wordpieces = pretrained.download(settings.encoder)
+        encoder = MarkedEncoder(transformer, wordpieces, n_types)
+        load_markers(encoder, settings.encoder)
+        shape = Architecture(
+            n_labels, n_types, settings.reading, settings.pooling, settings.markers, mode
+        )
+        network = PairNetwork(encoder, shape).to(get_torch_default_device())
+        if mode in ("auto", "packed"):
+            position = encoder.packing_position()
+            if position is None and mode == "packed":
+                raise RelvalError(
+                    f"{settings.encoder!r} can't read packed hypotheses exactly: "
+                    "set hypotheses to 'separate' or 'none'"
+                )
+            mode = "separate" if position is None else "packed"
+            network.shape = replace(shape, hypotheses=mode, first_position=position)
+        self._take(network)
 
-    def learn(
-        self, passages: Sequence[Passage], targets: Targets, window: int, dropout: float
-    ) -> tuple[float, Logits]:
-        """Add the gradients of the mean loss a query. Returns that loss and the logits."""
+    def extend(self, start: "MarkerShim", n_labels: int, n_types: int) -> None:
+        """Take over the weights of `start`, with room for more labels and mention types."""
+        start._check_trainable()
+        old = start.network
+        encoder = MarkedEncoder(old.encoder.transformer, old.encoder.wordpieces, n_types)
+        network = PairNetwork(encoder, replace(old.shape, n_labels=n_labels, n_types=n_types))
+        network.to(get_torch_default_device()).take_weights(old)
+        self._take(network)
+
+    def optimize(self) -> None:
+        """Go over to ONNX Runtime and int8 weights. The heads stay as they are."""
+        if not self.is_optimized:
+            network = self.network.cpu()
+            network.encoder = ExportedEncoder.of(
+                network.encoder, self.shape.first_position, self.sample or []
+            )
+        self.sample = None
+
+    def unread(self, pairs: Sequence[Pair]) -> np.ndarray:
+        width = 2 * self.shape.n_labels + max((len(pair.hypotheses) for pair in pairs), default=0)
+        return np.full((len(pairs), width), np.nan, np.float32)
+
+    def score(self, pairs: Sequence[Pair], types: Sequence[str]) -> np.ndarray:
+        scores = self.unread(pairs)
+        return self._predict(pairs, types, scores, partial(self.network, width=scores.shape[1]))
+
+    def vectors(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """Each pair's vector, forward and backward; zeros where it isn't read."""
+        blank = np.zeros((len(pairs), 2, 2 * self.network.encoder.config.hidden_size), np.float32)
+        return self._predict(pairs, (), blank, self.network.vectors)
+
+    def begin_updates(
+        self, pairs: Sequence[Pair], types: Sequence[str], dropout: float
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, Callable[[Any], None]]]:
+        """Yield some pairs' numbers, their scores and a callback for their gradient. A caller that
+        answers each before it draws the next needs the memory of one batch."""
         self._check_trainable()
         self.network.check_frozen_layers()
-        result = self._blank(passages)
-        queries = [query for passage in passages for query in passage.queries]
-        units = self._cutter(window).cut(passages)
-        self.network.train()
-        pretrained.set_dropout(self.network, dropout)
-        total = 0.0
-        for batch in by_length(units, lambda unit: max(map(len, unit)), rows=len):
-            windows = [w for unit in batch for w in unit]
-            rows, labels, claims = self._forward(windows)
-            loss = self._label_loss(rows, labels, targets) if self.has_label_head else 0.0
-            asked = [queries[row].hypotheses[i] for w in windows for row, i, _ in w.hypotheses]
-            if asked:
-                truth = claims.new_tensor([hypothesis.true for hypothesis in asked])
-                mean = torch.nn.functional.binary_cross_entropy_with_logits(claims, truth)
-                loss = loss + mean * len(rows)
-            assert isinstance(loss, Tensor)
-            (loss / len(queries)).backward()
-            total += loss.item() / len(queries)
-            self._record(result, windows, rows, labels.detach(), claims.detach())
-        return total, result
+        units, numbers = self._cut(pairs, types)
+        width = self.unread(pairs).shape[1]
+        pretrained.set_dropout(self.network.train(), dropout)
+        for batch in by_padded_size(units, lambda unit: max(map(len, unit)), rows=len):
+            rows, scores = self.network([window for unit in batch for window in unit], width)
+            yield numbers[rows], scores.detach().cpu().numpy(), partial(_backward, scores)
 
-    def step(self, sgd: Optimizer, learn_rate: float) -> None:
-        """Apply the gradients as `sgd` would, at this rate. Another optimizer starts afresh."""
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Another optimizer starts afresh."""
+        if self._model is None:
+            return
         self._check_trainable()
-        if self._updates is None or self._optimizer_id != id(sgd):
-            self._updates = Updates(self.network, self.network.encoder.transformer, self._id)
-            self._optimizer_id = id(sgd)
-        self._updates.step(sgd, learn_rate)
+        if self._updates is None or self._updates.optimizer_id != id(optimizer):
+            transformer = self.network.encoder.transformer
+            self._updates = Updates(self.network, transformer, self.id, id(optimizer))
+        self._updates.step(optimizer, self.settings.max_learn_rate)
 
-    def use_params(self, params: Mapping[Any, Any]) -> AbstractContextManager[None]:
-        """Read and save for a while with an optimizer's averages of the weights."""
-        return using_params(self.network, self._id, params)
+    @contextmanager
+    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
+        with using_params(self._model, self.id, params):
+            yield
 
     def to_files(self) -> pretrained.Files:
-        files = pretrained.to_files(self.network.encoder.config, self.wordpieces, self.network)
+        encoder = self.network.encoder
+        files = pretrained.to_files(encoder.config, encoder.wordpieces, self.network)
         if self.is_optimized:
-            files[GRAPH_FILE] = self.network.encoder.session.graph
-        return {**files, "architecture.json": json.dumps(asdict(self.shape)).encode()}
+            files[GRAPH_FILE] = encoder.session.graph
+        return {**files, ARCHITECTURE_FILE: json.dumps(asdict(self.shape)).encode()}
 
-    @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "PairReader":
-        with pretrained.failing_as(pretrained.DAMAGED):
-            shape = Architecture(**json.loads(files["architecture.json"]))
-            config, wordpieces = pretrained.from_files(files)
+    def from_files(self, files: Mapping[str, bytes]) -> Self:
+        with failing_as(pretrained.DAMAGED):
+            # Formats 1 to 3 have `markers` only among the component's settings.
+            saved = {"markers": self.settings.markers, **json.loads(files[ARCHITECTURE_FILE])}
+            shape, (config, wordpieces) = Architecture(**saved), pretrained.from_files(files)
             if GRAPH_FILE in files:
-                reader = cls(ExportedEncoder(config, files[GRAPH_FILE]), wordpieces, shape)
+                network = PairNetwork(ExportedEncoder(config, wordpieces, files[GRAPH_FILE]), shape)
             else:
                 encoder = MarkedEncoder(pretrained.blank_model(config), wordpieces, shape.n_types)
-                reader = cls(encoder, wordpieces, shape)
-            pretrained.load_weights(reader.network, files)
-        reader.network.is_saved = True
-        return reader
+                network = PairNetwork(encoder, shape).to(get_torch_default_device())
+            pretrained.load_weights(network, files)
+        network.is_saved = True
+        self._take(network)
+        return self
 
-    def _cutter(self, window: int) -> Cutter:
-        limit = pretrained.input_limit(self.network.encoder.config)
-        packed = self.shape.first_position is not None
-        return Cutter(self.wordpieces, self.shape.reading, packed, window, limit)
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps({} if self._model is None else self.to_files())
 
-    def _blank(self, passages: Sequence[Passage]) -> Logits:
-        queries = [query for passage in passages for query in passage.queries]
-        return Logits(
-            np.zeros((len(queries), 2 * self.shape.n_labels), dtype=np.float32),
-            [np.zeros(len(query.hypotheses)) for query in queries],
-            np.zeros(len(queries), dtype=bool),
+    def from_bytes(self, data: bytes) -> Self:
+        files: Any = srsly.msgpack_loads(data)
+        return self.from_files(files) if files else self
+
+    def _take(self, network: PairNetwork) -> None:
+        super().__init__(network)  # with a new id, by which an optimizer knows the weights
+        self._updates = None
+        self.configure(self.settings, self.hypotheses)
+
+    def _check_trainable(self) -> None:
+        if self.is_optimized:
+            raise RelvalError("An optimised pipeline can't be trained: take the one it was made of")
+
+    def _cut(self, pairs: Sequence[Pair], types: Sequence[str]) -> tuple[list[Unit], np.ndarray]:
+        """The windows, and for each of their rows the number of its pair."""
+        shape, encoder = self.shape, self.network.encoder
+        passages, numbers = to_passages(pairs, types if shape.markers == "typed" else ())
+        packed, limit = shape.first_position is not None, pretrained.input_limit(encoder.config)
+        cutter = Cutter(encoder.wordpieces, shape.reading, packed, self.settings.window, limit)
+        return cutter.cut(passages), numbers
+
+    @torch.inference_mode()
+    def _predict(
+        self,
+        pairs: Sequence[Pair],
+        types: Sequence[str],
+        result: np.ndarray,
+        read: Callable[[list[Window]], tuple[np.ndarray, Tensor]],
+    ) -> np.ndarray:
+        """A pair's windows may fall into several batches, each of which adds its part."""
+        units, numbers = self._cut(pairs, types)
+        windows = [window for unit in units for window in unit]
+        if self.sample is not None:
+            self.sample += windows
+        self.network.eval()
+        # ONNX Runtime is fastest on batches that stay in the processor's cache.
+        for batch in by_padded_size(windows, len, WORDPIECES_PER_BATCH // (1 + self.is_optimized)):
+            rows, values = read(batch)
+            result[numbers[rows]] = np.nan_to_num(result[numbers[rows]]) + values.cpu().numpy()
+        return result
+
+
+def _backward(scores: Tensor, gradient: Any) -> None:
+    scores.backward(xp2torch(gradient, device=scores.device))
+
+
+def _check(settings: MarkerSettings, hypotheses: str) -> None:
+    check_fields(settings)
+    check_choice("reading", settings.reading, ("sentence", "pair", "ordered_pair"))
+    check_choice("markers", settings.markers, ("typed", "plain"))
+    check_choice("pooling", settings.pooling, ("spans", "entity_start", "cls"))
+    check_choice("hypotheses", hypotheses, ("auto", "packed", "separate", "none"))
+    check_number("window", settings.window, 16, whole=True)
+    check_number("frozen_layers", settings.frozen_layers, 0, whole=True)
+    if settings.max_learn_rate is not None:
+        check_number("max_learn_rate", settings.max_learn_rate, 0, 1)
+    if settings.pooling == "cls" and settings.reading == "sentence":
+        raise RelvalError(
+            "pooling 'cls' gives one answer a pass: set reading to 'pair' or 'ordered_pair'"
         )
-
-    def _forward(self, windows: Sequence[Window]) -> tuple[np.ndarray, Tensor, Tensor]:
-        """The rows that these windows answer, their label logits, and each hypothesis's logit."""
-        states = self.network.encoder(windows, self.shape.first_position)
-        summaries = [summary_place(self.network.encoder.config, window) for window in windows]
-        slots = np.array([(*s, i, summaries[i]) for i, w in enumerate(windows) for s in w.slots])
-        rows, row_of_slot = np.unique(slots[:, 0], return_inverse=True)
-        places = torch.as_tensor(slots[:, [6, 2, 3, 4, 5, 7]], device=self.device)
-        logits = self.network.label_head(states, places)
-        if slots[0, 1] != BOTH:  # one pass for each direction, which fills its half of the row
-            backward = torch.as_tensor(slots[:, 1:2] == BACKWARD, device=self.device)
-            own = logits[:, : self.shape.n_labels]
-            logits = torch.cat([own * ~backward, own * backward], 1)
-        labels = logits.new_zeros(len(rows), logits.shape[1])
-        labels = labels.index_add(0, torch.as_tensor(row_of_slot, device=self.device), logits)
-
-        numbers, ends = [], []
-        for i, window in enumerate(windows):
-            end = len(window.ids) - 1
-            for _, _, block in window.hypotheses:
-                end += len(block)
-                numbers.append(i)
-                ends.append(summaries[i] if self.shape.first_position is None else end)
-        return rows, labels, self.network.hypothesis_head(states[numbers, ends])[:, 0]
-
-    def _label_loss(self, rows: np.ndarray, logits: Tensor, targets: Targets) -> Tensor:
-        allowed = torch.as_tensor(targets.allowed[rows], device=self.device)
-        gold = torch.as_tensor(targets.gold[rows], device=self.device)
-        gold = gold.view(len(rows), targets.groups, -1)
-        right = torch.cat([gold, ~gold.any(-1, keepdim=True)], -1)
-        scores = log_probabilities(logits, allowed, targets.groups)
-        return -scores.masked_fill(~right, -torch.inf).logsumexp(-1).sum()
-
-    @staticmethod
-    def _record(
-        result: Logits, windows: Sequence[Window], rows: np.ndarray, labels: Tensor, claims: Tensor
-    ) -> None:
-        result.labels[rows] += labels.cpu().numpy()
-        result.read[rows] = True
-        places = [(row, i) for window in windows for row, i, _ in window.hypotheses]
-        for (row, i), logit in zip(places, claims.tolist(), strict=True):
-            result.hypotheses[row][i] = logit

@@ -19,7 +19,8 @@ from thinc.types import ArgsKwargs
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
-from ...errors import RelvalError
+from ...errors import RelvalError, failing_as
+from ..forking import use_one_thread_after_fork
 from ..hf import pretrained
 from ..optimizer import using_params
 
@@ -32,6 +33,7 @@ _TOKENIZER_SETTINGS = (
 
 def take_over(tok2vec: Model) -> None:
     """Give the transformer layers in this model our loading. What they save keeps its form."""
+    use_one_thread_after_fork()
     for node in tok2vec.walk():
         if isinstance(node, TransformerModel):
             node.init = _initialize
@@ -71,11 +73,11 @@ class _Shim(HFShim):
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
         """Thinc's looks for the averages under other keys than those that it gave them."""
-        with using_params(self._model or torch.nn.Module(), self.id, params):
+        with using_params(self._model, self.id, params):
             yield
 
     def from_bytes(self, bytes_data: bytes) -> Self:
-        with pretrained.failing_as(pretrained.DAMAGED):
+        with failing_as(pretrained.DAMAGED):
             saved: Any = srsly.msgpack_loads(bytes_data)
             if not saved["config"]:
                 options = saved["_init_tokenizer_config"], saved["_init_transformer_config"]

@@ -15,7 +15,7 @@ from thinc.api import (
 )
 from thinc.types import Floats2d
 
-from .long_docs import in_pieces
+from .long_docs import in_chunks
 
 
 @registry.architectures("spacy_relval.WithWordShape.v1")
@@ -33,4 +33,4 @@ def with_word_shape(
     embed: Model = with_array(HashEmbed(width, 1000, column=0, seed=1))
     mix: Model = chain(expand_window(1), Maxout(width, 3 * width, nP=2, normalize=True))
     shapes: Model = chain(FeatureExtractor(["SHAPE"]), embed, with_array(mix, pad=1))
-    return concatenate(in_pieces(tok2vec, with_array(LayerNorm())), shapes)
+    return concatenate(in_chunks(tok2vec, with_array(LayerNorm())), shapes)

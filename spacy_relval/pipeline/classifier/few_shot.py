@@ -8,11 +8,10 @@ import numpy as np
 import safetensors.numpy
 
 from ...errors import RelvalError
-from ..candidates.suggester import Pair
-from ..inventory import Inventory
+from ...models.pairs import Pair
+from ..inventory import NO_RELATION, Inventory
 
 FILE = "examples.safetensors"
-NO_RELATION = -1
 SHARPNESS = 20.0
 """Turns a lead in inner product into log-odds. It orders scores, and doesn't calibrate them."""
 

@@ -1,14 +1,15 @@
-"""The triplets that the validator weighs: proposals, and the classifiers' runners-up."""
+"""What the validator weighs, proposals and the classifiers' runners-up, and its judges' answers."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 from spacy.tokens import Doc, Span
 
 from ...doc.sentences import Sentences
-from ...doc.triplets import PairKey, Triplet, TripletKey, offsets, pair_key
-from ...doc.votes import PROPOSAL, Vote, read_votes
+from ...doc.triplets import PairKey, Triplet, offsets, pair_key
+from ...doc.votes import Vote, mean_probabilities
 
 PROPOSER, ENTAILMENT = "proposer", "entailment"
 WRONG_TYPES = "the label doesn't join mentions of these types"
@@ -16,42 +17,52 @@ SAME_MENTION = "head and tail are the same mention"
 TOO_FAR = "head and tail are too far apart to read together"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Claim:
     triplet: Triplet
-    signals: dict[str, float] = field(default_factory=dict)
-    """The log-odds that it holds, by who says so."""
-    certainty: float = 0.0
-    """The probability of the classifiers' likeliest answer for its pair."""
-    proposed: bool = False
+    context: Span
+    proposed: bool
     """Whether it is on the Doc, unlike a runner-up or the validator's own idea."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+    """The log-odds that the classifiers gave it, if any voted."""
+    certainty: float = 0.0
+    """The probability of their likeliest answer for its pair."""
     contested: bool = True
     """Whether "no relation" is among the answers given for its pair."""
     unanimous: bool = False
     """Whether several classifiers all gave its pair the same answer."""
-    none: float | None = None
-    """The validator's probability for "no relation" put into words, where it reads that."""
-    types: tuple[str | None, ...] = (None, None)
-    """Of its mentions in text order, in a trained validator's names."""
-    rivals: Hashable = None
-    """Of the claims that share this value, one at most is valid. None: it has no rival."""
-    reason: str | None = None
-    """Why it is rejected unread."""
 
     @property
     def pair(self) -> PairKey:
         return pair_key(self.triplet.head, self.triplet.tail)
 
     @property
-    def context(self) -> Span:
-        assert self.triplet.evidence is not None
-        return self.triplet.evidence
-
-    @property
     def mentions(self) -> tuple[Span, Span]:
         """Head and tail in text order."""
         first, second = sorted((self.triplet.head, self.triplet.tail), key=offsets)
         return first, second
+
+
+@dataclass(frozen=True)
+class Score:
+    """A judge's answer to a claim."""
+
+    rivals: Hashable = None
+    """Of the claims that share this value, one at most is valid. None: it has no rival."""
+    reason: str | None = None
+    """Why it is rejected whatever the signals."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+    """The log-odds that it holds, by who says so; none if it was not read."""
+    none: float | None = None
+    """The probability of "no relation" put into words, where that was read."""
+
+
+class Judge(Protocol):
+    def propose(
+        self, docs: Sequence[Doc], mentions: Sequence[list[Span]], gold: Sequence[Doc | None]
+    ) -> list[list[Triplet]]: ...
+
+    def score(self, claims: Sequence[Claim], to_read: Sequence[bool]) -> list[Score]: ...
 
 
 def log_odds(probability: float) -> float:
@@ -64,53 +75,32 @@ def sigmoid(value: float) -> float:
 
 
 def gather_claims(
-    doc: Doc, validator: str, runners_up: bool, own: Iterable[Triplet] = ()
+    doc: Doc,
+    votes: Mapping[PairKey, Sequence[Vote]],
+    own: Iterable[Triplet],
+    validator: str,
+    runners_up: bool,
 ) -> list[Claim]:
-    """One claim for each distinct triplet on the Doc, among its votes, and in `own`."""
-    by_pair: dict[PairKey, list[Vote]] = {}
-    for vote in read_votes(doc):
-        if vote.stage == PROPOSAL:
-            by_pair.setdefault(vote.pair, []).append(vote)
-
+    """One claim for each distinct triplet on the Doc, in its classifiers' votes, and in `own`."""
     proposed = {t.key: t for t in doc._.triplets if t.source != validator}
-    claims: dict[TripletKey, Claim] = {}
-    for pair_votes in by_pair.values():
-        for claim in _voted(pair_votes):
-            if runners_up or claim.triplet.key in proposed:
-                claims[claim.triplet.key] = claim
+    found: dict[Triplet, dict[str, Any]] = {}
+    for cast in votes.values():
+        means, certainty = mean_probabilities(cast)
+        answers = {frozenset(vote.chosen) for vote in cast}
+        for triplet, mean in means.items():
+            if runners_up or triplet.key in proposed:
+                found[replace(triplet, score=mean)] = {
+                    "signals": {PROPOSER: log_odds(mean)},
+                    "certainty": certainty,
+                    "contested": frozenset() in answers,
+                    "unanimous": len(answers) == 1 < len(cast),
+                }
     for triplet in (*proposed.values(), *(replace(each, source=validator) for each in own)):
-        claims.setdefault(triplet.key, Claim(triplet))
-    if not claims:
+        found.setdefault(triplet, {})
+    if not found:
         return []
-
-    spans = [span for claim in claims.values() for span in claim.mentions]
-    sentences = Sentences(doc, spans)
-    for claim in claims.values():
-        evidence = sentences.around(*claim.mentions, in_layout=True)
-        claim.triplet = replace(claim.triplet, evidence=evidence)
-        claim.proposed = claim.triplet.key in proposed
-        if claim.pair[0] == claim.pair[1]:
-            claim.reason = SAME_MENTION
-    return list(claims.values())
-
-
-def _voted(votes: list[Vote]) -> list[Claim]:
-    """The options that any classifier gave one pair, with their mean probabilities."""
-    means: dict[Triplet, float] = {}
-    for vote in votes:
-        for option in vote.options:
-            triplet = vote.triplet(option)
-            means[triplet] = means.get(triplet, 0.0) + option.probability / len(votes)
-    certainty = max([sum(vote.none for vote in votes) / len(votes), *means.values()])
-    answers = {frozenset(vote.chosen) for vote in votes}
-    contested, unanimous = frozenset() in answers, len(answers) == 1 < len(votes)
+    sentences = Sentences(doc, [span for t in found for span in (t.head, t.tail)])
     return [
-        Claim(
-            replace(triplet, score=mean),
-            {PROPOSER: log_odds(mean)},
-            certainty,
-            contested=contested,
-            unanimous=unanimous,
-        )
-        for triplet, mean in means.items()
+        Claim(t, sentences.around(t.head, t.tail, in_layout=True), t.key in proposed, **voted)
+        for t, voted in found.items()
     ]

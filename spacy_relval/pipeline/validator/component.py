@@ -3,69 +3,56 @@
 import json
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples
-from spacy.vocab import Vocab
-from thinc.api import Optimizer
+from spacy.training import Example
+
+from spacy_relval_plugin.settings import ValidatorSettings
 
 from ...doc.results import set_verdicts
 from ...doc.triplets import Triplet
-from ...doc.votes import PROPOSAL, read_votes
+from ...doc.votes import PROPOSAL, votes_by_pair
 from ...errors import RelvalError, check_number
+from ...models.entailment.backend import Entailment, HuggingFaceEntailment
 from ...models.entailment.model import EntailmentModel
-from ...models.marker.shim import Architecture, PairReader
-from ...schema.labels import Schema
+from ...models.marker.shim import ARCHITECTURE_FILE, MarkerShim
 from ..base import RelationPipe
-from ..config import is_being_loaded
-from ..dollars import protect_config
 from ..metrics import Gold, score_triplets
-from ..scorer import gold_runs, score_weights, spacy_scores
-from ..settings import ValidatorSettings
+from ..settings import BLOCKS, TRAINED_ONLY, chosen, values_of
 from .calibration import Calibration
-from .claims import PROPOSER, Claim, gather_claims
+from .claims import SAME_MENTION, TOO_FAR, Claim, Judge, Score, gather_claims
 from .decision import decide
 from .trained.judge import TrainedJudge
-from .zero_shot.judge import ZeroShotJudge
+from .trained.negatives import NegativeSampler
+from .trained.wording import make_wording
+from .zero_shot.judge import ZeroShotJudge, label_biases
 
 
 class RelationValidator(RelationPipe[ValidatorSettings]):
     def __init__(
-        self, vocab: Vocab, name: str, settings: ValidatorSettings, is_loaded: bool = False
+        self, nlp: Language, name: str, settings: ValidatorSettings, scorer: Callable | None = None
     ) -> None:
-        super().__init__(vocab, name, settings, is_loaded)
+        self.entailment: Entailment = settings.entailment or HuggingFaceEntailment()
+        self.biases: dict[str, float] = {}
         self.calibration = Calibration()
         self.pair_counts: Counter[str] = Counter()
         """How many pairs it was "offered" so far, and how many it "read"."""
-        self._judge: TrainedJudge | ZeroShotJudge | None = None
-
-    @classmethod
-    def zero_shot(
-        cls, schema: Schema, beside: Sequence["RelationValidator"] = (), **settings: Any
-    ) -> "RelationValidator":
-        """One outside any pipeline, which reads with the model of a zero-shot one `beside` it."""
-        validator = cls(
-            Vocab(), "relation_validator", ValidatorSettings(schema=schema.to_json(), **settings)
-        )
-        for other in beside:
-            validator.share_model(other)
-        return validator
+        self._sampler: NegativeSampler | None = None
+        self._has_run_zero_shot = False
+        super().__init__(nlp, name, settings, scorer)
+        make_wording(settings)
+        if self.marker and self.marker.settings.reading == "sentence":
+            raise RelvalError("A validator's model needs reading 'pair' or 'ordered_pair'")
+        if chosen(settings, ("entailment", "entailment_model")) and not self._block.is_saved:
+            self._refuse(chosen(settings, TRAINED_ONLY))
 
     @property
     def is_zero_shot(self) -> bool:
-        return isinstance(self.judge, ZeroShotJudge)
-
-    @property
-    def judge(self) -> TrainedJudge | ZeroShotJudge:
-        if self._judge is None:
-            if self.given_schema() is None:
-                raise self._untrained()
-            self._judge = ZeroShotJudge(self)
-        return self._judge
+        return self._inventory is None
 
     @property
     def threshold(self) -> float:
@@ -78,6 +65,8 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             if "threshold" in changes:
                 raise RelvalError("Give a precision or a threshold, not both")
             changes["threshold"] = self.threshold_for(precision)
+        if self.is_zero_shot and self._has_run_zero_shot:
+            self._refuse([key for key in changes if key in TRAINED_ONLY])
         super().configure(**changes)
         if "threshold" in changes:
             self.calibration.precision = precision
@@ -85,120 +74,57 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
     def threshold_for(self, precision: float) -> float:
         return self.calibration.threshold_for(precision, self.settings.min_threshold)
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        start_from: str | None = None,
-        start_name: str | None = None,
-    ) -> None:
-        """With a schema and no gold triplets, it stays zero-shot. `start_from` is a saved
-        pipeline, whose component `start_name` it goes on from."""
-        docs = self._gold_docs(get_examples)
-        if self.reader or self.given_schema() is None or any(doc._.triplets for doc in docs):
-            self._initialize(docs, self._saved_twin(start_from, start_name))
-            self._judge, self.calibration = TrainedJudge(self), Calibration()
-
-    def _new_reader(self, shape: Architecture) -> PairReader:
-        return super()._new_reader(replace(shape, hypotheses=self.settings.hypotheses))
-
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        validate_examples(examples, "RelationValidator.update")
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        if isinstance(self.judge, TrainedJudge):
-            self.updates += 1
-            self.calibration = Calibration()  # it was fitted to other weights
-            losses[self.name] += self.judge.learn([eg.reference for eg in examples], drop)
-            if sgd:
-                self.finish_update(sgd)
-        return losses
-
     def predict(
         self, docs: Iterable[Doc], gold: Sequence[Doc] | None = None
     ) -> list[list[Triplet]]:
         """Each Doc's verdicts, also on runners-up. With `gold`, Docs of the same tokens, it
         proposes between their mentions itself if no classifier has."""
         threshold = None if self.settings.decision == "pick" else self.threshold
-        return self._decide(self._claims(list(docs), gold, self.settings.propose), threshold)
+        return self._verdicts(self._claims(list(docs), gold, self.settings.propose), threshold)
 
     def check(self, docs: Sequence[Doc], threshold: float | None = None) -> list[list[Triplet]]:
         """Verdicts on what the Docs hold, with no proposals of its own. Changes no Doc."""
-        if threshold is not None:
-            check_number("threshold", threshold, 0, 1)
-        claims = self._claims(docs, None, propose=False)
-        return self._decide(claims, self.threshold if threshold is None else threshold)
-
-    def _decide(self, claims: list[list[Claim]], threshold: float | None) -> list[list[Triplet]]:
-        unread = [c for each in claims for c in each if not c.reason and self._must_read(c)]
-        self.pair_counts["read"] += len({(id(c.context.doc), c.pair) for c in unread})
-        self.judge.weigh(unread)
-        return [decide(each, self.calibration, threshold, self.schema) for each in claims]
+        threshold = self.threshold if threshold is None else threshold
+        check_number("threshold", threshold, 0, 1)
+        return self._verdicts(self._claims(docs, None, propose=False), threshold)
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Triplet]]) -> None:
+        both_ways = self._inventory.both_ways if self._inventory else ()
         for doc, verdicts in zip(docs, scores, strict=True):
-            once = set(filter(self._states_once, {verdict.label for verdict in verdicts}))
+            specs = {t.label: self.schema[t.label] for t in verdicts}.items()
+            once = {
+                label for label, spec in specs if spec.symmetric and spec.label not in both_ways
+            }
             set_verdicts(doc, self.name, verdicts, once)
-
-    def _states_once(self, label: str) -> bool:
-        if self._inventory:
-            return self._inventory.states_once(label)
-        return bool(self.schema[label].symmetric)
-
-    def run_with_gold(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
-        self.set_annotations(docs, self.predict(docs, gold))
-
-    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        examples = list(examples)
-        self.run_with_gold(gold_runs(examples), [example.reference for example in examples])
-        return spacy_scores("val", "validated_triplets", examples, self.schema.symmetric)
 
     def calibrate(self, docs: Sequence[Doc], gold: Sequence[Doc]) -> None:
         """Fit how far to trust each signal, and the threshold. `docs` are copies of the `gold`
         development Docs that hold the classifiers' proposals in the place of the gold."""
-        symmetric = self.schema.symmetric
-        golds = [Gold(doc, symmetric) for doc in gold]
-        claims = [
-            [claim for claim in each if not claim.reason and reference.judges(claim.triplet)]
-            for each, reference in zip(
-                self._claims(docs, gold, self.settings.propose), golds, strict=True
-            )
+        golds = [Gold(doc, self.schema.symmetric) for doc in gold]
+        claims = zip(self._claims(docs, gold, self.settings.propose), golds, strict=True)
+        judged = [[c for c in each if reference.judges(c.triplet)] for each, reference in claims]
+        scored = [[(c, s) for c, s in each if not s.reason] for each in self._score(judged)]
+        truth = [
+            g.states(c.triplet) for each, g in zip(scored, golds, strict=True) for c, _ in each
         ]
-        self.judge.weigh([claim for each in claims for claim in each])
-        weighed = [(c, g) for each, g in zip(claims, golds, strict=True) for c in each]
-        weighed = [(claim, reference) for claim, reference in weighed if not claim.reason]
-        truth = [reference.states(claim.triplet) for claim, reference in weighed]
         if not any(truth):
             warnings.warn(
                 f"{self.name} is not calibrated: no proposal in the development data is right",
                 stacklevel=2,
             )
             return
-        calibration = Calibration()
-        calibration.fit_weights([claim.signals for claim, _ in weighed], truth)
+        calibration, every = Calibration(), [pair for each in scored for pair in each]
+        calibration.fit_weights([{**c.signals, **s.signals} for c, s in every], truth)
         if self._inventory and self._inventory.types:
-            untyped = [replace(claim, types=(None, None), signals={}) for claim, _ in weighed]
-            self.judge.weigh(untyped)
-            calibration.fit_weights([claim.signals for claim in untyped], truth)
+            judge = replace(self._trained_judge(), sees_types=False)
+            untyped = judge.score([claim for claim, _ in every], [True] * len(every))
+            calibration.fit_weights([score.signals for score in untyped], truth)
 
-        for claim, _ in weighed:
-            if not self._must_read(claim):
-                claim.signals = {PROPOSER: claim.signals[PROPOSER]}
-        outcomes = [
-            (verdict.validity or 0.0, reference.states(verdict))
-            for each, reference in zip(claims, golds, strict=True)
-            for verdict in reference.scorable(
-                verdict for verdict in decide(each, calibration, 0.0, self.schema) if verdict.valid
-            )
-        ]
+        outcomes = []
+        for each, reference in zip(scored, golds, strict=True):
+            as_run = [(c, s if self._must_read(c) else replace(s, signals={})) for c, s in each]
+            kept = [t for t in decide(as_run, calibration, 0.0, self.schema) if t.valid]
+            outcomes += [(t.validity or 0.0, reference.states(t)) for t in reference.scorable(kept)]
         before = score_triplets((g, doc._.triplets) for g, doc in zip(golds, docs, strict=True))
         calibration.fit_threshold(outcomes, before["micro"]["gold"], before["micro"]["p"])
         calibration.threshold = max(calibration.threshold, self.settings.min_threshold)
@@ -208,47 +134,112 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
     def balance(self, docs: Iterable[Doc]) -> None:
         """Zero-shot only: even out the labels' templates on unlabelled Docs, which hold mentions
         or proposals as at run time. It matters where labels compete (exclusive="pair")."""
-        if not isinstance(self.judge, ZeroShotJudge):
+        if not self.is_zero_shot:
             raise RelvalError(f"{self.name} is trained; only a zero-shot validator is balanced")
-        claims = self._claims(list(docs), None, self.settings.propose)
-        self.judge.balance([claim for each in claims for claim in each if not claim.reason])
+        self.biases = {}
+        scored = self._score(self._claims(list(docs), None, self.settings.propose))
+        self.biases = label_biases([pair for each in scored for pair in each], self.schema)
         self.calibration = Calibration()
 
-    def backend(self) -> PairReader | EntailmentModel:
-        return self.judge.model if isinstance(self.judge, ZeroShotJudge) else super().backend()
+    def backend(self) -> MarkerShim | EntailmentModel:
+        if not self.is_zero_shot:
+            return super().backend()
+        if not isinstance(self.entailment, HuggingFaceEntailment):
+            raise RelvalError(f"{self.name} has a back end of your own, which can't be optimised")
+        return self.entailment.model
 
     def share_model(self, other: "RelationValidator") -> None:
-        """If both are zero-shot, read with the other's entailment model."""
-        if isinstance(self.judge, ZeroShotJudge) and isinstance(other.judge, ZeroShotJudge):
-            self._judge = ZeroShotJudge(self, other.judge.model)
+        """If the other is zero-shot, read with its back end."""
+        if other.is_zero_shot:
+            self.entailment = other.entailment
+            self._change(**values_of(other.settings, BLOCKS["entailment"]))
+
+    def _judge(self) -> Judge:
+        if not self.is_zero_shot:
+            self._require_trained()
+            return self._trained_judge()
+        if self.given_schema() is None:
+            raise self._untrained()
+        if not self._has_run_zero_shot:
+            self._refuse(chosen(self.settings, TRAINED_ONLY))
+            self._has_run_zero_shot = True
+        return ZeroShotJudge(self.entailment, self.candidates, self.biases)
+
+    def _trained_judge(self) -> TrainedJudge:
+        picks = self.settings.decision == "pick"
+        return TrainedJudge(self.pair_model, self.candidates, make_wording(self.settings), picks)
 
     def _claims(
         self, docs: Sequence[Doc], gold: Sequence[Doc] | None, propose: bool
     ) -> list[list[Claim]]:
-        judge, settings = self.judge, self.settings
-        if isinstance(judge, TrainedJudge):
-            self._trained_reader()
-        voted = [{v.pair for v in read_votes(doc) if v.stage == PROPOSAL} for doc in docs]
+        judge, votes = self._judge(), [votes_by_pair(doc, PROPOSAL) for doc in docs]
         own: list[list[Triplet]] = [[] for _ in docs]
-        if propose or (gold and not any(voted)):
+        if propose or (gold and not any(votes)):
             references: Sequence[Doc | None] = gold or [None] * len(docs)
             mentions = [self.mentions(*each) for each in zip(docs, references, strict=True)]
             own = judge.propose(docs, mentions, references)
-        runners_up = judge.weighs_runners_up and settings.decision == "mix"
-        claims = [
-            gather_claims(d, self.name, runners_up, t) for d, t in zip(docs, own, strict=True)
-        ]
-        for each, pairs in zip(claims, voted, strict=True):
-            judge.screen(each)
-            self.pair_counts["offered"] += len(pairs | {claim.pair for claim in each})
+        runners_up, claims = not self.is_zero_shot and self.settings.decision == "mix", []
+        for doc, cast, triplets in zip(docs, votes, own, strict=True):
+            claims.append(gather_claims(doc, cast, triplets, self.name, runners_up))
+            self.pair_counts["offered"] += len(cast.keys() | {claim.pair for claim in claims[-1]})
         return claims
 
+    def _score(
+        self, claims: Sequence[Sequence[Claim]], must_read: Callable[[Claim], bool] = bool
+    ) -> list[list[tuple[Claim, Score]]]:
+        """All Docs' claims go to the judge together."""
+        every = [claim for each in claims for claim in each]
+        are_two = [first != second for first, second in (claim.pair for claim in every)]
+        to_read = [two and must_read(claim) for claim, two in zip(every, are_two, strict=True)]
+        scores = (
+            score if two or score.reason else Score(reason=SAME_MENTION)
+            for score, two in zip(self._judge().score(every, to_read), are_two, strict=True)
+        )
+        return [[(claim, next(scores)) for claim in each] for each in claims]
+
+    def _verdicts(self, claims: list[list[Claim]], threshold: float | None) -> list[list[Triplet]]:
+        scored = self._score(claims, self._must_read)
+        for each in scored:
+            read = {claim.pair for claim, score in each if score.signals or score.reason == TOO_FAR}
+            self.pair_counts["read"] += len(read)
+        return [decide(each, self.calibration, threshold, self.schema) for each in scored]
+
     def _must_read(self, claim: Claim) -> bool:
-        if PROPOSER not in claim.signals:
+        if not claim.signals:
             return True
         if self.settings.decision == "pick" and claim.unanimous:
             return False
         return self.settings.read_below == 1 or claim.certainty < self.settings.read_below
+
+    def _initialize(self, docs: Sequence[Doc], labels: Any = None, start: Any = None) -> None:
+        """With a schema, and nothing that speaks of training, it stays zero-shot."""
+        has_labels = labels or self._has_added_labels or any(doc._.triplets for doc in docs)
+        has_settings = chosen(self.settings, TRAINED_ONLY) and not self._has_run_zero_shot
+        if has_labels or has_settings or self._inventory or self.given_schema() is None:
+            super()._initialize(docs, labels, start)
+            self.calibration, self._sampler = Calibration(), None
+
+    def _learns(self) -> bool:
+        return not self.is_zero_shot or self.given_schema() is None
+
+    def _learn(self, examples: Sequence[Example], dropout: float) -> float:
+        self.calibration = Calibration()  # it was fitted to other weights
+        if self._sampler is None or self._sampler.inventory is not self.inventory:
+            self._sampler = NegativeSampler(self.inventory, self.settings)
+        return self._trained_judge().learn(examples, self._sampler, dropout)
+
+    def _change(self, **changes: Any) -> None:
+        super()._change(**changes)
+        own, settings = self.entailment, self.settings
+        if isinstance(own, HuggingFaceEntailment) and settings.entailment is None:
+            own.name, own.mixed_precision = settings.entailment_model, settings.mixed_precision
+
+    def _refuse(self, trained_only: Sequence[str]) -> None:
+        if trained_only:
+            raise RelvalError(
+                f"{self.name} is zero-shot, where {' and '.join(trained_only)} can have no effect: "
+                "leave that out, or train the validator"
+            )
 
     def _untrained(self) -> RelvalError:
         return RelvalError(
@@ -256,66 +247,30 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             "config={'schema': [{'label': 'works_for', 'template': '{head} works for {tail}.'}]}"
         )
 
-    def _save(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        state, files = super()._save()
-        if "schema.json" in files and isinstance(self.judge, ZeroShotJudge):
-            files |= self.judge.model.to_files()
-            state["biases"] = self.judge.biases
-        return {**state, "calibration": asdict(self.calibration)}, files
+    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+        state, files = super()._save(parts)
+        if "cfg" in parts:
+            state |= {"calibration": asdict(self.calibration), "biases": self.biases}
+        awaits_training = chosen(self.settings, TRAINED_ONLY) and not self._has_run_zero_shot
+        is_ready = self.is_zero_shot and self.given_schema() is not None and not awaits_training
+        if "model" in parts and is_ready and isinstance(self.entailment, HuggingFaceEntailment):
+            files |= self.entailment.model.to_files()
+        return state, files
 
-    def _load(self, state: dict[str, Any], files: Mapping[str, bytes]) -> None:
-        super()._load(state, files)
-        self.calibration = Calibration(**state["calibration"])
-        if self.settings.threshold != state["settings"]["threshold"]:
-            self.calibration.precision = None
-        self._judge = None
-        if self.reader is not None:
-            self._judge = TrainedJudge(self)
-        elif "model.safetensors" in files:
-            self._judge = ZeroShotJudge(self, EntailmentModel.from_files(files))
-            if self.schema.to_json() == json.loads(files["schema.json"]):
-                self._judge.biases = state["biases"]
-
-
-@Language.factory(
-    "relation_validator",
-    default_config=ValidatorSettings.defaults(),
-    assigns=["doc._.triplets", "doc._.validated_triplets"],
-    default_score_weights=score_weights("val"),
-)
-def make_validator(
-    nlp: Language,
-    name: str,
-    encoder: str,
-    entailment_model: str,
-    schema: Any,
-    mentions: Any,
-    type_map: Any,
-    threshold: float | None,
-    decision: str,
-    propose: bool,
-    read_below: float,
-    min_threshold: float,
-    hypotheses: str,
-    wording: str,
-    wrong_labels: int,
-    wrong_mentions: float,
-    wrong_spans: float,
-    sentence_window: int,
-    max_distance: int,
-    max_pairs: int,
-    window: int,
-    reading: str,
-    markers: str,
-    pooling: str,
-    exclusive: str,
-    freeze_embeddings: bool,
-    frozen_layers: int,
-    max_learn_rate: float | None,
-    mixed_precision: bool,
-) -> RelationValidator:
-    settings = {k: v for k, v in locals().items() if k not in ("nlp", "name")}
-    protect_config(nlp, schema)
-    return RelationValidator(
-        nlp.vocab, name, ValidatorSettings(**settings), is_being_loaded(nlp, name)
-    )
+    def _load(
+        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
+    ) -> None:
+        super()._load(parts, state, files)
+        is_zero_shot = "model.safetensors" in files and ARCHITECTURE_FILE not in files
+        if "cfg" in parts:
+            self.calibration, saved = Calibration(**state["calibration"]), state["settings"]
+            if self.settings.threshold != saved["threshold"]:
+                self.calibration.precision = None
+            is_own = self.schema.to_json() == json.loads(files.get("schema.json", "null"))
+            self.biases = state.get("biases", {}) if is_own else {}
+            if is_zero_shot:  # formats 1 to 3 could hold settings that had no effect
+                given = chosen(self.settings, TRAINED_ONLY)
+                self._refuse([k for k in given if getattr(self.settings, k) != saved.get(k)])
+                self._has_run_zero_shot = True
+        if "model" in parts and is_zero_shot and isinstance(self.entailment, HuggingFaceEntailment):
+            self.entailment.model = EntailmentModel.from_files(files)

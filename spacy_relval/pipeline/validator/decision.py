@@ -1,13 +1,12 @@
-"""From weighed claims to verdicts."""
+"""From scored claims to verdicts."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ...doc.triplets import Triplet, TripletKey
+from ...doc.triplets import Triplet, TripletKey, fact_key
 from ...schema.labels import Schema
-from ..metrics import statement
 from .calibration import Calibration
-from .claims import SAME_MENTION, WRONG_TYPES, Claim
+from .claims import SAME_MENTION, WRONG_TYPES, Claim, Score
 
 OUTRANKED = "another relation between these mentions is likelier"
 _UNREAD: dict[str | None, float] = {WRONG_TYPES: 0.0, SAME_MENTION: 0.0}
@@ -15,7 +14,7 @@ _UNREAD: dict[str | None, float] = {WRONG_TYPES: 0.0, SAME_MENTION: 0.0}
 
 
 def decide(
-    claims: Sequence[Claim],
+    scored: Sequence[tuple[Claim, Score]],
     calibration: Calibration,
     threshold: float | None,
     schema: Schema,
@@ -23,29 +22,31 @@ def decide(
     """One Doc's claims with their verdicts. Among rivals the likeliest is valid if it reaches
     `threshold`; with no threshold, unless "no relation" was answered too and is likelier still."""
 
-    def stated(claim: Claim) -> TripletKey:
-        label = schema[claim.triplet.label].label
-        return statement(replace(claim.triplet, label=label), schema.symmetric)
+    def fact(i: int) -> TripletKey:
+        triplet = scored[i][0].triplet
+        return fact_key(replace(triplet, label=schema[triplet.label].label), schema.symmetric)
 
-    verdicts = [
-        replace(c.triplet, validity=_UNREAD.get(c.reason), valid=False, reason=c.reason)
-        for c in claims
-    ]
+    verdicts: dict[int, tuple[float | None, bool, str | None]] = {}
     contests: dict[Hashable, dict[int, float]] = {}
-    for i, claim in enumerate(claims):
-        if claim.reason is None:
-            contests.setdefault(claim.rivals or i, {})[i] = calibration.validity(claim.signals)
+    for i, (claim, score) in enumerate(scored):
+        if score.reason:
+            verdicts[i] = _UNREAD.get(score.reason), False, score.reason
+        else:
+            signals = {**claim.signals, **score.signals}
+            contests.setdefault(score.rivals or i, {})[i] = calibration.validity(signals)
     for validities in contests.values():
-        best = max(validities, key=validities.__getitem__)
-        winner, bar = stated(claims[best]), threshold
+        best, bar = max(validities, key=validities.__getitem__), threshold
         if bar is None:
-            none = claims[best].none
-            bar = (1 - sum(validities.values()) if none is None else none) * claims[best].contested
+            claim, score = scored[best]
+            none = 1 - sum(validities.values()) if score.none is None else score.none
+            bar = none * claim.contested
         for i, validity in validities.items():
-            enough = validity >= bar
-            wins = i == best or stated(claims[i]) == winner
-            reason = OUTRANKED if enough and not wins else None
-            verdicts[i] = replace(
-                verdicts[i], validity=validity, valid=enough and wins, reason=reason
-            )
-    return verdicts
+            enough, wins = validity >= bar, i == best or fact(i) == fact(best)
+            verdicts[i] = validity, enough and wins, OUTRANKED if enough and not wins else None
+    return [
+        replace(
+            claim.triplet, evidence=claim.context, validity=validity, valid=valid, reason=reason
+        )
+        for i, (claim, _) in enumerate(scored)
+        for validity, valid, reason in [verdicts[i]]
+    ]

@@ -16,8 +16,8 @@ from tokenizers import processors
 from spacy_relval import RelvalError
 from spacy_relval.models.entailment.model import EntailmentModel, Question
 from spacy_relval.models.hf import pretrained
-from spacy_relval.models.marker.shim import Architecture, PairReader
-from spacy_relval.pipeline.settings import DEFAULT_ENCODER, DEFAULT_ENTAILMENT_MODEL
+from spacy_relval.models.marker.model import marker_of
+from spacy_relval_plugin.settings import Settings, ValidatorSettings
 
 QUESTIONS = [
     Question("Ada works for Acme.", 0, 3, "Acme employs Ada."),
@@ -118,8 +118,8 @@ def test_a_folder_cannot_name_code_to_run(tmp_path):
 
 
 def test_the_models_that_the_defaults_and_presets_name_are_pinned():
-    names = {DEFAULT_ENCODER, DEFAULT_ENTAILMENT_MODEL}
-    for path in (Path(__file__).parents[2] / "configs").rglob("*.cfg"):
+    names = {Settings.encoder, ValidatorSettings.entailment_model}
+    for path in (Path(__file__).parents[3] / "configs").rglob("*.cfg"):
         settings = spacy.util.walk_dict(spacy.util.load_config(path)["components"])
         names |= {value for keys, value in settings if keys[-1] in ("encoder", "name")}
     assert {len(pretrained.locate(name)[1]) for name in names} == {40}
@@ -128,8 +128,8 @@ def test_the_models_that_the_defaults_and_presets_name_are_pinned():
 def test_a_revision_is_read_from_the_name_unless_that_is_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert pretrained.locate("org/model") == ("org/model", None)
-    assert pretrained.locate(f"{DEFAULT_ENCODER}@refs/pr/1") == (DEFAULT_ENCODER, "refs/pr/1")
-    for name in ("org/model@v1", DEFAULT_ENCODER):
+    assert pretrained.locate(f"{Settings.encoder}@refs/pr/1") == (Settings.encoder, "refs/pr/1")
+    for name in ("org/model@v1", Settings.encoder):
         Path(name).mkdir(parents=True)
         assert pretrained.locate(name) == (name, None)
     for name in ("org@v1", "some/model@"):
@@ -138,15 +138,15 @@ def test_a_revision_is_read_from_the_name_unless_that_is_a_folder(tmp_path, monk
 
 
 def test_the_pinned_revision_is_the_one_loaded(tmp_path, monkeypatch):
-    repository = tmp_path / f"models--{DEFAULT_ENCODER.replace('/', '--')}"
-    for commit, width in ((pretrained.REVISIONS[DEFAULT_ENCODER], 1), ("a" * 40, 3)):
+    repository = tmp_path / f"models--{Settings.encoder.replace('/', '--')}"
+    for commit, width in ((pretrained.REVISIONS[Settings.encoder], 1), ("a" * 40, 3)):
         families.save(repository / "snapshots" / commit, type_vocab_size=width)
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text("a" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert pretrained.download(DEFAULT_ENCODER)[0].config.type_vocab_size == 1
-    assert pretrained.download(f"{DEFAULT_ENCODER}@main")[0].config.type_vocab_size == 3
+    assert pretrained.download(Settings.encoder)[0].config.type_vocab_size == 1
+    assert pretrained.download(f"{Settings.encoder}@main")[0].config.type_vocab_size == 3
 
 
 def as_transformers_scores(name):
@@ -211,10 +211,10 @@ def test_files_of_earlier_formats_keep_their_segment_ids(tmp_path):
 def test_xlnet_reads_a_pair_with_its_class_token_last(tmp_path):
     name = families.save(tmp_path, "xlnet")
     with_inputs(WITH_SEGMENTS)(tmp_path)
-    reader = PairReader.from_pretrained(name, Architecture(2, 0, "pair", "cls", "auto"))
-    reader.sample = []
-    logits = reader.predict(families.ask("Acme employs Ada", "Ada"), 64)
-    window, network = reader.sample[1], reader.network
+    shim = marker_of(model := families.marker(name, pooling="cls", hypotheses="auto"))
+    shim.sample = []
+    (logits,) = model.predict(families.ask("Acme employs Ada", "Ada"))
+    window, network = shim.sample[1], shim.network
     split = transformers.AutoTokenizer.from_pretrained(name)
     claim = split("Ada", add_special_tokens=False)["input_ids"]
     ids = window.ids + window.hypotheses[0][2]
@@ -224,18 +224,18 @@ def test_xlnet_reads_a_pair_with_its_class_token_last(tmp_path):
     ]
     assert window.segments == [0] * len(window.ids) + [1] * (len(claim) + 1) + [2]
     expected = network.hypothesis_head(network.encoder([window])[0, -1]).item()
-    assert logits.hypotheses[0][1] == pytest.approx(expected, abs=1e-5)
+    assert logits[3] == pytest.approx(expected, abs=1e-5)
 
 
 def test_threads_load_and_read_as_one_does(tmp_path):
     name = families.save(tmp_path, head=True)
-    reader = PairReader.from_pretrained(name, Architecture(2, 0, "pair", "spans", "auto"))
-    reader.network.train()
+    marker = families.marker(name, hypotheses="auto")
+    marker_of(marker).network.train()
     shared = EntailmentModel.from_pretrained(name)
 
     def read(number):
         model = shared if number % 8 else EntailmentModel.from_pretrained(name)
-        claim = reader.predict(families.ask("Ada founded Acme"), 64).hypotheses[0][0]
+        claim = marker.predict(families.ask("Ada founded Acme"))[0, 2]
         return [claim, *model.log_odds(QUESTIONS, False)]
 
     with ThreadPoolExecutor(4) as pool:
@@ -244,7 +244,7 @@ def test_threads_load_and_read_as_one_does(tmp_path):
 
 def test_onnx_runtime_starts_with_its_telemetry_off():
     code = (
-        "import os, sys, spacy_relval.models.runtime\n"
+        "import os, sys, spacy_relval\n"
         "print('onnxruntime' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     env = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}

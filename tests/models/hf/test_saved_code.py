@@ -9,7 +9,7 @@ import spacy
 import srsly
 
 from spacy_relval import RelvalError
-from spacy_relval.pipeline.loading import open_pipeline
+from spacy_relval.pipeline.loading import load_pipeline
 
 TEXT = "Ada works for Acme."
 TRUSTING = {"trust_remote_code": True}
@@ -57,7 +57,7 @@ def add_code(saved):
 def test_another_makers_transformer_reads_the_same_and_runs_no_code(saved, tmp_path):
     expected = vectors(spacy.load(saved))
     add_code(saved)
-    nlp = open_pipeline(saved)
+    nlp = load_pipeline(saved)
     assert np.array_equal(vectors(nlp), expected)
     nlp.to_disk(tmp_path / "copy")
     assert np.array_equal(vectors(spacy.load(tmp_path / "copy")), expected)
@@ -76,14 +76,14 @@ def test_a_transformer_saved_as_a_folder_runs_no_code(saved, tmp_path):
     config = spacy.util.load_config(saved / "config.cfg")
     config["components"]["transformer"]["model"]["tokenizer_config"] = TRUSTING
     config.to_disk(saved / "config.cfg")
-    assert vectors(open_pipeline(saved)).shape[-1] == 32
+    assert vectors(load_pipeline(saved)).shape[-1] == 32
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_saved_tokenizer_writes_no_file(saved, tmp_path):
     change_tokenizer(saved, lambda files: files.update({str(tmp_path / "written"): b""}))
     with pytest.raises(RelvalError, match="would write the file"):
-        open_pipeline(saved)
+        load_pipeline(saved)
     assert not (tmp_path / "written").exists()
 
 
@@ -100,7 +100,7 @@ def test_a_config_that_loads_another_pipeline_is_refused(saved, tmp_path, way):
         config["nlp"]["after_creation"] = callback
     config.to_disk(tmp_path / "outer/config.cfg")
     with pytest.raises(RelvalError, match="loads another pipeline"):
-        open_pipeline(tmp_path / "outer")
+        load_pipeline(tmp_path / "outer")
     assert not (tmp_path / "ran").exists()
 
 

@@ -9,16 +9,15 @@ from thinc.api import SGD, Adam, RAdam
 from spacy_relval import RelvalError
 from spacy_relval.models.hf.wordpieces import Wordpieces
 from spacy_relval.models.marker.blanks import BlanksNetwork
-from spacy_relval.models.marker.network import MarkedEncoder, PairNetwork
-from spacy_relval.models.marker.shim import Architecture, PairReader, Targets
+from spacy_relval.models.marker.encoder import MarkedEncoder
+from spacy_relval.models.marker.model import marker_of
+from spacy_relval.models.marker.network import Architecture, PairNetwork
 from spacy_relval.models.optimizer import NEW_WEIGHTS_RATE
 
-SHAPE = Architecture(1, 0, "pair", "spans")
-TARGETS = Targets(np.ones((1, 2), bool), np.array([[True, False]]), 1)
 
-
-def learn(reader):
-    reader.learn(families.ask(), TARGETS, 64, 0.0)
+def learn(model):
+    scores, backprop = model.begin_update(families.ask())
+    backprop(scores - np.float32([[1, -1]]))
 
 
 @pytest.mark.parametrize(
@@ -32,20 +31,20 @@ def learn(reader):
     ids=["AdamW", "Adam", "RAdam", "SGD"],
 )
 def test_weights_and_their_averages_move_as_thinc_moves_them(encoder, make):
-    reader = PairReader.from_pretrained(encoder, SHAPE)
-    network, sgd = reader.network, make(0.5)
+    model = families.marker(encoder)
+    network, sgd = marker_of(model).network, make(0.002)
     old = network.encoder.transformer.encoder.layer[0].output.dense.weight
     followed = [
-        (weights, weights.detach().numpy().copy(), make(0.001 * scale))
+        (weights, weights.detach().numpy().copy(), make(0.002 * scale))
         for weights, scale in ((old, 1), (network.label_head.output[1].bias, NEW_WEIGHTS_RATE))
     ]
     for _ in range(7):
-        learn(reader)
+        learn(model)
         for weights, expected, thinc in followed:
             expected[:] = thinc((0, "W"), expected, weights.grad.numpy().copy())[0]
-        reader.step(sgd, 0.001)
-    assert sgd.learn_rate == 0.5
-    with reader.use_params(sgd.averages):
+        model.finish_update(sgd)
+    assert sgd.learn_rate == 0.002
+    with model.use_params(sgd.averages):
         for weights, _, thinc in followed:
             np.testing.assert_allclose(weights.detach(), thinc.averages[0, "W"], atol=5e-6)
     for weights, expected, _ in followed:
@@ -55,11 +54,11 @@ def test_weights_and_their_averages_move_as_thinc_moves_them(encoder, make):
 @pytest.mark.parametrize("sgd", [Adam(beta1=0.0), lambda key, weights, gradient: None])
 def test_an_optimizer_that_cannot_be_honoured_is_refused(encoder, sgd):
     with pytest.raises(RelvalError, match="must be Thinc's"):
-        PairReader.from_pretrained(encoder, SHAPE).step(sgd, 0.001)
+        families.marker(encoder).finish_update(sgd)
 
 
-def trainable(reader):
-    weights = reader.network.encoder.transformer.named_parameters()
+def trainable(shim):
+    weights = shim.network.encoder.transformer.named_parameters()
     return {name for name, each in weights if each.requires_grad}
 
 
@@ -68,14 +67,14 @@ def trainable(reader):
     [("bert", {}), ("xlm", {}), ("xlnet", {}), ("albert", {"num_hidden_groups": 2})],
 )
 def test_just_the_layers_above_the_frozen_ones_learn(tmp_path, kind, changes):
-    reader = PairReader.from_pretrained(families.save(tmp_path, kind, **changes), SHAPE)
-    everything = trainable(reader)
-    reader.network.freeze(1, True)
-    assert trainable(reader) == {name for name in everything if ".1." in name} != set()
-    reader.network.freeze(2, True)
-    assert trainable(reader) == set()
-    reader.network.freeze(0, False)
-    assert trainable(reader) == everything
+    shim = marker_of(families.marker(families.save(tmp_path, kind, **changes)))
+    everything = trainable(shim)
+    shim.network.freeze(1, True)
+    assert trainable(shim) == {name for name in everything if ".1." in name} != set()
+    shim.network.freeze(2, True)
+    assert trainable(shim) == set()
+    shim.network.freeze(0, False)
+    assert trainable(shim) == everything
 
 
 @pytest.mark.parametrize(
@@ -84,12 +83,11 @@ def test_just_the_layers_above_the_frozen_ones_learn(tmp_path, kind, changes):
 def test_layers_that_cannot_be_frozen_stop_training_but_not_loading(
     tmp_path, kind, layers, message
 ):
-    reader = PairReader.from_pretrained(families.save(tmp_path, kind), SHAPE)
+    model = families.marker(name := families.save(tmp_path, kind))
     with pytest.raises(RelvalError, match=message):
-        reader.network.freeze(layers, True)
-    saved = PairReader.from_files(reader.to_files())
-    saved.network.freeze(layers, True)
-    assert np.array_equal(*(each.predict(families.ask(), 64).labels for each in (reader, saved)))
+        families.marker(name, frozen_layers=layers)
+    saved = families.reloaded(model, frozen_layers=layers)
+    assert np.array_equal(*(each.predict(families.ask()) for each in (model, saved)))
     with pytest.raises(RelvalError, match=message):
         learn(saved)
 
@@ -97,7 +95,10 @@ def test_layers_that_cannot_be_frozen_stop_training_but_not_loading(
 def test_networks_grow_on_the_device_of_their_encoder():
     transformer = transformers.AutoModel.from_config(toy.config("bert")).to("meta")
     wordpieces = Wordpieces(toy.tokenizer().backend_tokenizer.to_str())
-    old, new = (PairNetwork(MarkedEncoder(transformer, wordpieces, n), n, "cls") for n in (1, 2))
+    old, new = (
+        PairNetwork(MarkedEncoder(transformer, wordpieces, n), Architecture(n, n, "pair", "cls"))
+        for n in (1, 2)
+    )
     new.to("meta").take_weights(old.to("meta"))
     for encoder in (
         MarkedEncoder(transformer, wordpieces, 1),

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 import toy
-from families import ask, save
+from families import ask, marker, reloaded, save
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
 from spacy_relval.models.hf.wordpieces import Wordpieces
+from spacy_relval.models.marker.model import marker_of
 from spacy_relval.models.marker.passages import Marked, Passage, Query
-from spacy_relval.models.marker.shim import Architecture, PairReader
 from spacy_relval.models.marker.windows import Cutter
 
 PIECES = Wordpieces(toy.tokenizer().backend_tokenizer.to_str())
@@ -51,30 +51,29 @@ def test_the_tokenizer_file_does_not_truncate():
 )
 def test_a_hypothesis_scores_the_same_beside_others(tmp_path, kind, mode):
     folder = toy.save_encoder(tmp_path, kind)
-    reader = PairReader.from_pretrained(folder, Architecture(2, 0, "pair", "spans", "auto"))
-    assert reader.shape.hypotheses == mode
-    alone = reader.predict(ask("Ada founded Acme"), 64)
-    reloaded = PairReader.from_files(reader.to_files())
-    together = reloaded.predict(ask("Acme likes Ada and Ben", "Ada founded Acme"), 64)
-    assert together.hypotheses[0][1] == pytest.approx(alone.hypotheses[0][0], abs=1e-5)
-    assert together.hypotheses[0][0] != together.hypotheses[0][1]
+    model = marker(folder, hypotheses="auto")
+    assert marker_of(model).shape.hypotheses == mode
+    (alone,) = model.predict(ask("Ada founded Acme"))
+    (together,) = reloaded(model).predict(ask("Acme likes Ada and Ben", "Ada founded Acme"))
+    assert together[3] == pytest.approx(alone[2], abs=1e-5)
+    assert together[2] != together[3]
     if mode == "separate":
         with pytest.raises(RelvalError, match="can't read packed"):
-            PairReader.from_pretrained(folder, Architecture(2, 0, "pair", "spans", "packed"))
+            marker(folder, hypotheses="packed")
 
 
 @pytest.mark.parametrize(("width", "mode"), [(128, "separate"), (256, "packed")])
 def test_hypotheses_are_packed_only_if_a_sliding_window_spans_the_input(tmp_path, width, mode):
     special = dict.fromkeys(["bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 2)
     folder = save(tmp_path, "modernbert", local_attention=width, **special)
-    reader = PairReader.from_pretrained(folder, Architecture(2, 0, "pair", "spans", "auto"))
-    assert reader.shape.hypotheses == mode
+    assert marker_of(marker(folder, hypotheses="auto")).shape.hypotheses == mode
 
 
 def test_a_saved_config_cannot_name_code_to_run(encoder):
-    files = PairReader.from_pretrained(encoder, Architecture(2, 0, "pair", "spans")).to_files()
+    shim = marker_of(marker(encoder))
+    files = shim.to_files()
     code = b'{"attn_implementation": "nobody/kernel", "auto_map": {"AutoModel": "evil.Model"},'
     files["config.json"] = files["config.json"].replace(b"{", code, 1)
-    transformer = PairReader.from_files(files).network.encoder.transformer
+    transformer = shim.from_files(files).network.encoder.transformer
     assert type(transformer).__name__ == "BertModel"
     assert transformer.config._attn_implementation == "sdpa"

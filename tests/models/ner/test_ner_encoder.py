@@ -13,7 +13,7 @@ from thinc.api import Adam
 from spacy_relval import RelvalError
 from spacy_relval.models.ner import encoder as ner_encoder
 
-CONFIG = Path(__file__).parents[2] / "configs" / "ner.cfg"
+CONFIG = Path(__file__).parents[3] / "configs" / "ner.cfg"
 TEXTS = [row["text"] for row in toy.rows(10)]
 
 

@@ -167,9 +167,7 @@ def test_unknown_types_are_an_error_until_they_are_mapped(trained, tmp_path):
     assert trained(TEXT)._.triplets
     app = toy.with_ruler({"Peop": "PERSON", "Org": "COMPANY", "Loc": "GPE"})
     pipe = app.add_pipe("relation_classifier", source=trained)
-    with pytest.raises(
-        RelvalError, match="never find.*got only COMPANY, DATE, GPE, PERSON.*type_map"
-    ):
+    with pytest.raises(RelvalError, match="Org, Peop, but got only COMPANY, GPE, PERSON.*type_map"):
         app(TEXT)
     with pytest.raises(RelvalError, match="type_map names 'Being'"):
         pipe.configure(type_map={"PERSON": "Being"})
@@ -218,8 +216,8 @@ def test_a_later_format_is_refused(trained, tmp_path):
     pipe = trained.get_pipe("relation_classifier")
     pipe.to_disk(tmp_path)
     manifest = tmp_path / "component.json"
-    manifest.write_text(manifest.read_text().replace('"format": 3', '"format": 4'))
-    with pytest.raises(RelvalError, match="format version 4"):
+    manifest.write_text(manifest.read_text().replace('"format": 4', '"format": 5'))
+    with pytest.raises(RelvalError, match="format version 5"):
         pipe.from_disk(tmp_path)
 
 

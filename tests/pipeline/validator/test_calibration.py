@@ -4,11 +4,12 @@ import spacy
 import toy
 
 from spacy_relval import RelvalError
+from spacy_relval.pipeline.inventory import NO_RELATION
 from spacy_relval.pipeline.metrics import reliability
-from spacy_relval.pipeline.settings import ValidatorSettings
 from spacy_relval.pipeline.validator.calibration import Calibration
 from spacy_relval.pipeline.validator.trained.negatives import NegativeSampler
-from spacy_relval.pipeline.validator.trained.wording import NO_RELATION, hypothesis
+from spacy_relval.pipeline.validator.trained.wording import PaperWording, TemplateWording
+from spacy_relval_plugin.settings import ValidatorSettings
 
 
 def overconfident(n, seed):
@@ -60,14 +61,13 @@ def owns(pipeline_folder):
     nlp = spacy.load(pipeline_folder)
     validator = nlp.get_pipe("relation_validator")
     (doc,) = toy.gold_docs(nlp, 1, seed=3, patterns=toy.PATTERNS[4:5])
-    (pair,), _ = validator.candidates(doc, doc.ents, typed=False)
+    (pair,) = validator.candidates.pairs(doc, doc.ents, typed=False)
     return validator.inventory, pair, validator.inventory.gold(doc)[pair.key]
 
 
 def test_the_papers_wording(owns):
     inventory, pair, gold = owns
-    paper = ValidatorSettings(wording="paper")
-    texts = [hypothesis(pair, o, inventory, paper).text for o in (gold.argmax(), NO_RELATION)]
+    texts = [PaperWording()(pair, o, inventory).text for o in (gold.argmax(), NO_RELATION)]
     assert texts == [f"{pair.first} {pair.second} {words}" for words in ("owns org", "other")]
 
 
@@ -77,7 +77,9 @@ def test_reversed_and_confused_negatives_are_drawn_most(owns):
     sampler = NegativeSampler(inventory, ValidatorSettings())
 
     def commonest():
-        return np.bincount([sampler.options(pair, gold)[1][0] for _ in range(200)]).argmax()
+        return np.bincount(
+            [[*TemplateWording().draw(pair, gold, sampler)][1] for _ in range(200)]
+        ).argmax()
 
     assert inventory.describe(commonest()) == ("org:owns", False)
     for _ in range(50):

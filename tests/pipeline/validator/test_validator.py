@@ -194,7 +194,7 @@ def test_competing_labels_and_their_balance(entailment_model, tmp_path):
     validator.balance([with_mentions(nlp, text)])
     assert gap() == pytest.approx(before / 2, abs=1e-6) != 0
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path).get_pipe(validator.name).judge.biases == validator.judge.biases
+    assert spacy.load(tmp_path).get_pipe(validator.name).biases == validator.biases
 
 
 def test_refuses_other_models_by_name(encoder, tmp_path):

@@ -1,47 +1,50 @@
-"""How a trained validator learns, proposes and weighs claims."""
+"""How a trained validator learns, proposes and scores claims."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 
 from ....doc.triplets import Triplet, offsets
-from ....doc.votes import read_votes
+from ....doc.votes import RUNNER_UP, read_votes
 from ....gold import marks_all_mentions
-from ....models.marker.shim import Logits, probabilities
-from ...base import RelationPipe
-from ...candidates.suggester import Pair
-from ...classifier.component import RUNNER_UP
-from ...settings import ValidatorSettings
-from ..claims import TOO_FAR, WRONG_TYPES, Claim, log_odds, sigmoid
+from ....models.pairs import Pair
+from ...candidates.pairs import Candidates
+from ...inventory import NO_RELATION
+from ...pair_model import PairModel
+from ..claims import TOO_FAR, WRONG_TYPES, Claim, Score, log_odds, sigmoid
 from .negatives import NegativeSampler
-from .wording import NO_RELATION, hypothesis
+from .wording import Wording
 
 _OWN_PROPOSALS = 3
+PairTypes = tuple[str | None, str | None]
 
 
+@dataclass
 class TrainedJudge:
-    weighs_runners_up = True
+    model: PairModel
+    candidates: Candidates
+    wording: Wording
+    picks: bool
+    """Whether "no relation" competes with the claims, in the place of a threshold."""
+    sees_types: bool = True
 
-    def __init__(self, pipe: RelationPipe[ValidatorSettings]) -> None:
-        assert pipe.reader is not None
-        self.pipe, self.inventory = pipe, pipe.inventory
-        self.has_label_head = pipe.reader.has_label_head
-        self.has_words = pipe.reader.shape.hypotheses != "none"
-        self._sampler: NegativeSampler | None = None
+    def __post_init__(self) -> None:
+        self.inventory = self.model.inventory
 
-    def learn(self, docs: Sequence[Doc], dropout: float) -> float:
-        pipe, inventory = self.pipe, self.inventory
-        sampler = self._sampler = self._sampler or NegativeSampler(inventory, pipe.settings)
+    def learn(self, examples: Sequence[Example], sampler: NegativeSampler, dropout: float) -> float:
+        candidates, inventory = self.candidates, self.inventory
         nothing = np.zeros(inventory.size, dtype=bool)
         pairs, gold = [], []
-        for doc in docs:
-            mentions, held = pipe.gold_mentions(doc), inventory.gold(doc)
-            typed = pipe.candidates(doc, mentions, doc)[0]
-            untyped = pipe.candidates(doc, mentions, doc, typed=False)[0] if inventory.types else []
-            suspects = {vote.pair for vote in read_votes(doc) if vote.options}
-            drawn = sampler.pairs(typed, untyped, held, suspects)
+        for example in examples:
+            doc, mentions = example.reference, candidates.training_mentions(example)
+            held, typed = inventory.gold(doc), candidates.pairs(doc, mentions, doc)
+            untyped = candidates.pairs(doc, mentions, doc, typed=False) if inventory.types else []
+            votes = [*read_votes(doc), *read_votes(example.predicted)]
+            drawn = sampler.pairs(typed, untyped, held, {v.pair for v in votes if v.options})
             pairs += drawn
             gold += [held.get(pair.key, nothing) for pair in drawn]
             if marks_all_mentions(doc):
@@ -50,17 +53,14 @@ class TrainedJudge:
                 gold += [nothing] * len(misses)
         if not pairs:
             return 0.0
-        hypotheses = [
-            [
-                hypothesis(pair, o, inventory, pipe.settings, t)
-                for o, t in sampler.options(pair, row)
-            ]
-            for pair, row in zip(pairs, gold, strict=True)
-            if self.has_words
-        ]
-        loss, logits = pipe.learn(pairs, gold, dropout, hypotheses=hypotheses)
-        if self.has_label_head:
-            for observed in zip(pairs, gold, self._probabilities(pairs, logits), strict=True):
+        truths = []
+        for i, row in enumerate(gold if self.model.reads_hypotheses else ()):
+            options = self.wording.draw(pairs[i], row, sampler)
+            pairs[i] = self._worded(pairs[i], options)
+            truths.append(list(options.values()))
+        loss, scores = self.model.learn(pairs, gold, dropout, truths)
+        if self.model.scores_labels:
+            for observed in zip(pairs, gold, scores.options, strict=True):
                 sampler.observe(*observed)
         return loss
 
@@ -68,12 +68,14 @@ class TrainedJudge:
         self, docs: Sequence[Doc], mentions: Sequence[list[Span]], gold: Sequence[Doc | None]
     ) -> list[list[Triplet]]:
         """The label head's few likeliest options for each candidate pair, or else all options."""
-        found = [self.pipe.candidates(*each)[0] for each in zip(docs, mentions, gold, strict=True)]
+        found = [self.candidates.pairs(*each) for each in zip(docs, mentions, gold, strict=True)]
         pairs = [pair for doc_pairs in found for pair in doc_pairs]
         options = [np.flatnonzero(pair.allowed) for pair in pairs]
-        if self.has_label_head and pairs:
-            rows = self._probabilities(pairs, self.pipe.read(pairs))
-            most = max(_OWN_PROPOSALS, self.inventory.groups)
+        if self.model.scores_labels and pairs:
+            rows, most = (
+                self.model.predict(pairs).options,
+                max(_OWN_PROPOSALS, self.inventory.groups),
+            )
             options = [np.argsort(-row)[: min(most, (row >= RUNNER_UP).sum())] for row in rows]
         each_pair = iter(options)
         return [
@@ -86,72 +88,71 @@ class TrainedJudge:
             for doc_pairs in found
         ]
 
-    def screen(self, claims: Sequence[Claim]) -> None:
-        """Reject one Doc's claims that can't hold, and name the rivals of the others."""
-        entities = {offsets(ent): ent for ent in claims[0].context.doc.ents} if claims else {}
+    def score(self, claims: Sequence[Claim], to_read: Sequence[bool]) -> list[Score]:
+        """The claims about one pair of mentions are read in one pass."""
+        types = list(self._types(claims))
+        scores = list(map(self._screen, claims, types))
+        groups: dict[Any, dict[int, int]] = {}
+        for i, claim in enumerate(claims):
+            if to_read[i] and not scores[i].reason:
+                group = groups.setdefault((id(claim.context.doc), claim.pair), {})
+                group[i] = self.inventory.option(claim.triplet)
+        if not groups:
+            return scores
+        pairs, asked = [], []
+        for group in groups.values():
+            first, options = next(iter(group)), sorted(set(group.values()))
+            asks_none = self.picks and self.wording.words_none and claims[first].contested
+            asked.append(options + [NO_RELATION] * asks_none)
+            pairs.append(self._worded(self._pair(claims[first], types[first], options), asked[-1]))
+        read = self.model.predict(pairs)
+        rows = zip(groups.values(), asked, read.options, read.hypotheses, read.is_read, strict=True)
+        for group, options, labels, hypotheses, is_read in rows:
+            worded = dict(zip(options, hypotheses.tolist(), strict=False))
+            none = sigmoid(worded[NO_RELATION]) if NO_RELATION in worded else None
+            for i, option in group.items():
+                # Without the types it was trained on it is less sure, so those are fitted apart.
+                kind = "untyped_" if self.inventory.types and None in types[i] else ""
+                signals = {f"{kind}hypothesis": worded[option]} if worded else {}
+                if self.model.scores_labels:
+                    signals[f"{kind}labels"] = log_odds(labels[option])
+                answer = replace(scores[i], signals=signals, none=none)
+                scores[i] = answer if is_read else Score(reason=TOO_FAR)
+        return scores
+
+    def _types(self, claims: Sequence[Claim]) -> Iterable[PairTypes]:
+        """A mention without a type takes that of the entity in its place."""
+        docs = {id(claim.context.doc): claim.context.doc for claim in claims}
+        entities = {(i, offsets(ent)): ent for i, doc in docs.items() for ent in doc.ents}
         for claim in claims:
-            triplet = claim.triplet
-            if triplet.label not in self.inventory.schema:
-                claim.reason = f"{self.pipe.name} was not trained on the label {triplet.label!r}"
-                continue
-            claim.types = tuple(
-                self.pipe.type_of(m if m.label else entities.get(offsets(m), m))
+            doc = id(claim.context.doc)
+            first, second = (
+                self.candidates.types.own(
+                    (m if m.label else entities.get((doc, offsets(m)), m)).label_
+                )
                 for m in claim.mentions
             )
-            option = self.inventory.option(triplet)
-            claim.rivals = claim.pair, self.inventory.group(option)
-            if not self.inventory.allowed(*claim.types)[option]:
-                claim.reason = WRONG_TYPES
+            yield (first, second) if self.sees_types else (None, None)
 
-    def weigh(self, claims: Sequence[Claim]) -> None:
-        """Add the network's signals to claims that passed `screen`."""
-        inventory, settings = self.inventory, self.pipe.settings
-        grouped: dict[Any, list[Claim]] = {}
-        for claim in claims:
-            grouped.setdefault((id(claim.context.doc), claim.pair), []).append(claim)
-        pairs, asked = [], []
-        for group in grouped.values():
-            options = sorted({inventory.option(claim.triplet) for claim in group})
-            pairs.append(self._pair(group[0], options))
-            worded_none = settings.wording == "paper" and settings.decision == "pick"
-            asked.append(options + [NO_RELATION] * (worded_none and group[0].contested))
-        if not pairs:
-            return
-        hypotheses = [
-            [hypothesis(pair, option, inventory, settings) for option in options]
-            for pair, options in zip(pairs, asked, strict=True)
-            if self.has_words
-        ]
-        logits = self.pipe.read(pairs, hypotheses=hypotheses)
-        rows = self._probabilities(pairs, logits)
-        for i, group in enumerate(grouped.values()):
-            worded = dict(zip(asked[i], logits.hypotheses[i].tolist(), strict=False))
-            for claim in group:
-                option = inventory.option(claim.triplet)
-                if not logits.read[i]:
-                    claim.reason = TOO_FAR
-                    continue
-                # Without the types it was trained on it is less sure, so those are fitted apart.
-                kind = "untyped_" if inventory.types and None in claim.types else ""
-                if self.has_label_head:
-                    claim.signals[f"{kind}labels"] = log_odds(rows[i, option])
-                if self.has_words:
-                    claim.signals[f"{kind}hypothesis"] = worded[option]
-                if NO_RELATION in worded:
-                    claim.none = sigmoid(worded[NO_RELATION])
+    def _screen(self, claim: Claim, types: PairTypes) -> Score:
+        inventory, label = self.inventory, claim.triplet.label
+        if label not in inventory.schema or inventory.schema[label].label in inventory.unseen:
+            return Score(reason=f"{self.model.name} was not trained on the label {label!r}")
+        option = inventory.option(claim.triplet)
+        fits = inventory.allowed(*types)[option]
+        return Score((claim.pair, inventory.group(option)), None if fits else WRONG_TYPES)
 
-    def _pair(self, claim: Claim, options: Sequence[int]) -> Pair:
-        first, second = claim.types
-        allowed = self.inventory.allowed(first, second)
+    def _pair(self, claim: Claim, types: PairTypes, options: Sequence[int]) -> Pair:
+        allowed = self.inventory.allowed(*types)
         if self.inventory.groups > 1:  # the directions don't compete, so read only those asked
             direction = np.arange(self.inventory.size) // len(self.inventory.labels)
             allowed = allowed & np.isin(direction, direction[list(options)])
-        return Pair(*claim.mentions, claim.context, (first, second), allowed)
+        return Pair(*claim.mentions, claim.context, types, allowed)
 
-    def _probabilities(self, pairs: Sequence[Pair], logits: Logits) -> np.ndarray:
-        allowed = np.array([pair.allowed for pair in pairs])
-        rows = probabilities(logits.labels, allowed, self.inventory.groups)
-        return rows[:, :, :-1].reshape(len(pairs), -1)
+    def _worded(self, pair: Pair, options: Iterable[int]) -> Pair:
+        if not self.model.reads_hypotheses:
+            return pair
+        return replace(pair, hypotheses=[self.wording(pair, o, self.inventory) for o in options])
 
 
 def _triplet(pair: Pair, label: str, backward: bool) -> Triplet:

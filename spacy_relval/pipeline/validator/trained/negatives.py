@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Span
 
+from spacy_relval_plugin.settings import ValidatorSettings
+
 from ....doc.triplets import PairKey
-from ...candidates.suggester import Pair
-from ...inventory import Inventory
-from ...settings import ValidatorSettings
-from .wording import NO_RELATION
+from ....models.pairs import Pair
+from ...inventory import NO_RELATION, Inventory
 
 UNTYPED_SHARE = 0.15
 """Pairs shown without types, since outside triplets often come without."""
@@ -81,21 +81,19 @@ class NegativeSampler:
             misses += [fitting[j] for j in self._draw([1] * len(fitting), 1)]
         return misses
 
-    def options(self, pair: Pair, gold: np.ndarray) -> list[tuple[int, bool]]:
-        """The true options of a pair, and a sample of false ones."""
-        true = np.flatnonzero(gold & pair.allowed).tolist()
-        false = np.flatnonzero(~gold & pair.allowed).tolist()
-        if self.settings.wording == "paper":
-            false += [NO_RELATION] * bool(true)
-            true = true or [NO_RELATION]
-            weights = np.ones(len(false))
-        else:
-            scores = _BASE_WEIGHT + self._confusion[true or [NO_RELATION]].mean(0)
-            for option in true:
-                scores[option - len(self.inventory.labels)] += _REVERSED_WEIGHT
-            weights = scores[false]
-        drawn = self._draw(weights.tolist(), self.settings.wrong_labels)
-        return [(option, True) for option in true] + [(false[i], False) for i in drawn]
+    def confusable(self, true: Sequence[int]) -> np.ndarray:
+        """For each option, how much it deserves to be drawn as a false one beside these."""
+        weights = _BASE_WEIGHT + self._confusion[list(true) or [NO_RELATION]].mean(0)
+        for option in true:
+            weights[option - len(self.inventory.labels)] += _REVERSED_WEIGHT
+        return weights
+
+    def options(
+        self, true: Sequence[int], false: Sequence[int], weights: Sequence[float]
+    ) -> dict[int, bool]:
+        """The true options of a pair, and a sample of the false ones."""
+        drawn = self._draw(weights, self.settings.wrong_labels)
+        return dict.fromkeys(true, True) | {false[i]: False for i in drawn}
 
     def observe(self, pair: Pair, gold: np.ndarray, probabilities: np.ndarray) -> None:
         """Note what the label head made of a pair, to draw its mistakes more often."""
