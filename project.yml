@@ -56,19 +56,11 @@ vars:
   # The F1 points that int8 weights may lose.
   max_loss: 0.5
 
-  # After --for, {name} stands for the name above. Weasel pastes these into JSON, hence the \".
-  # Double quotes are the ones that hold an apostrophe, and that Windows knows.
-  relval: python -m spacy_relval --for \"${vars.name}\"
-  training: >-
-    --preset \"${vars.preset}\" --encoder \"${vars.encoder}\"
-    --validator-encoder \"${vars.validator_encoder}\" --schema \"${vars.schema}\" --lang ${vars.lang}
-    --seed ${vars.seed} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
-  adapting: python -m spacy_relval --for \"${vars.name}\" --from \"${vars.base}\"
-  labelling: >-
-    \"${vars.corpus}\" corpus/{name} --assets \"${vars.assets}\" --seeds \"${vars.seeds}\"
-    --parser \"${vars.parser}\" --per-label ${vars.per_label}
-    --labels ${vars.labels} --split ${vars.split} --${vars.check} --seed ${vars.seed}
-    --schema \"${vars.schema}\" --gpu-id ${vars.gpu_id}
+  # For `deps`: the files that the values above name. `spacy project run` works these out.
+  # Weasel would merge one of them with an item before it that ends in a variable.
+  corpus_files: "${vars.assets}/${vars.corpus}"
+  model_files: corpus/${vars.name}/train.spacy
+  label_files: "${vars.corpus_files}"
 
 directories: [assets, corpus, training, metrics, packages]
 
@@ -99,8 +91,12 @@ assets:
     description: WordNet 3.0 (Princeton University), seeds for Hypernymy and PartOf
 
 workflows:
-  all: [convert, train, assemble, evaluate, package]
-  fast: [convert, train, assemble, evaluate, optimize, package-optimized]
+  all:
+    [convert, configure, train-classifier, train-validator, train-ner, assemble, evaluate, package]
+  train: [configure, train-classifier, train-validator, train-ner]
+  fast:
+    [convert, configure, train-classifier, train-validator, train-ner, assemble, evaluate, optimize,
+     package-optimized]
   distant: [pretrain, label, train-distant, assemble, evaluate, compare, package]
   adapt: [label-domain, train-adapted, evaluate, compare-adapted, package]
   paper: [convert, paper-experiment]
@@ -110,102 +106,230 @@ commands:
     help: Convert the corpus to corpus/NAME/{train,dev,test}.spacy
     script:
       - >-
-        ${vars.relval} prepare "${vars.corpus}" corpus/{name} --assets "${vars.assets}"
-        --format ${vars.format} --negative-label "${vars.negative_label}" --lang ${vars.lang}
+        python -m spacy_relval prepare "${vars.corpus}" corpus/${vars.name}
+        --assets "${vars.assets}" --format ${vars.format} --negative-label "${vars.negative_label}"
+        --lang ${vars.lang}
+    deps: ["${vars.corpus_files}"]
+    outputs: ["corpus/${vars.name}"]
 
   - name: inspect
     help: Show what the converted corpus holds and what is wrong with it
     script:
-      - "${vars.relval} inspect corpus/{name}"
+      - python -m spacy_relval inspect corpus/${vars.name}
+    deps: ["corpus/${vars.name}"]
 
-  - name: train
-    help: Train ner (where the corpus marks all mentions), the classifier and the validator
+  - name: configure
+    help: Fit the classifier's and the validator's configs to the corpus
     script:
-      - "${vars.relval} train corpus/{name} training/{name} ${vars.training}"
+      - >-
+        python -m spacy_relval train corpus/${vars.name} training/${vars.name} --only-configs
+        --only classifier --only validator --preset "${vars.preset}" --encoder "${vars.encoder}"
+        --validator-encoder "${vars.validator_encoder}" --schema "${vars.schema}"
+        --lang ${vars.lang} --seed ${vars.seed} --max-steps ${vars.max_steps}
+    deps: ["corpus/${vars.name}", "configs", "${vars.model_files}"]
+    outputs: ["training/${vars.name}/classifier.cfg", "training/${vars.name}/validator.cfg"]
+
+  - name: train-classifier
+    help: Train the classifier
+    script:
+      - >-
+        python -m spacy train training/${vars.name}/classifier.cfg
+        --output training/${vars.name}/classifier --gpu-id ${vars.gpu_id}
+    deps:
+      - "training/${vars.name}/classifier.cfg"
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "${vars.model_files}"
+    outputs: ["training/${vars.name}/classifier"]
+
+  - name: train-validator
+    help: Train the validator
+    script:
+      - >-
+        python -m spacy train training/${vars.name}/validator.cfg
+        --output training/${vars.name}/validator --gpu-id ${vars.gpu_id}
+    deps:
+      - "training/${vars.name}/validator.cfg"
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "${vars.model_files}"
+    outputs: ["training/${vars.name}/validator"]
+
+  - name: train-ner
+    help: Train ner, if the corpus marks all mentions
+    script:
+      - >-
+        python -m spacy_relval train corpus/${vars.name} training/${vars.name} --only ner
+        --preset "${vars.preset}" --encoder "${vars.encoder}" --lang ${vars.lang}
+        --seed ${vars.seed} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
+    deps:
+      - "configs"
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "${vars.model_files}"
+    outputs: ["training/${vars.name}/ner"]
 
   - name: assemble
     help: Join the components in training/NAME/pipeline and calibrate it on development data
     script:
       - >-
-        ${vars.relval} assemble training/{name} training/{name}/pipeline
-        --dev corpus/{name}/dev.spacy --precision ${vars.precision} --gpu-id ${vars.gpu_id}
+        python -m spacy_relval assemble training/${vars.name} training/${vars.name}/pipeline
+        --dev corpus/${vars.name}/dev.spacy --precision ${vars.precision} --gpu-id ${vars.gpu_id}
+    deps:
+      - "training/${vars.name}/classifier"
+      - "training/${vars.name}/validator"
+      - "training/${vars.name}/ner"
+      - "corpus/${vars.name}/dev.spacy"
+    outputs: ["training/${vars.name}/pipeline"]
 
   - name: evaluate
     help: Score the pipeline on the test data, into metrics/NAME.json, .html and .png
     script:
       - >-
-        ${vars.relval} evaluate training/{name}/pipeline corpus/{name}/test.spacy
-        --output metrics/{name}.json --gpu-id ${vars.gpu_id}
+        python -m spacy_relval evaluate training/${vars.name}/pipeline
+        corpus/${vars.name}/test.spacy --output metrics/${vars.name}.json --gpu-id ${vars.gpu_id}
+    deps: ["training/${vars.name}/pipeline", "corpus/${vars.name}/test.spacy"]
+    outputs: ["metrics/${vars.name}.json", "metrics/${vars.name}.html", "metrics/${vars.name}.png"]
 
   - name: package
-    help: Put the pipeline's wheel and spacy-relval's in packages/
+    help: Run spacy package with a rising version, and put spacy-relval's wheel beside its own
     script:
-      - "${vars.relval} package training/{name}/pipeline packages"
+      - python -m spacy_relval package training/${vars.name}/pipeline packages
+    deps: ["training/${vars.name}/pipeline"]
+    outputs: ["packages"]
 
   - name: optimize
     help: Export the pipeline to ONNX Runtime with int8 weights, as training/NAME/optimized
     script:
       - >-
-        ${vars.relval} optimize training/{name}/pipeline training/{name}/optimized
-        --dev corpus/{name}/dev.spacy --max-loss ${vars.max_loss}
+        python -m spacy_relval optimize training/${vars.name}/pipeline
+        training/${vars.name}/optimized --dev corpus/${vars.name}/dev.spacy
+        --max-loss ${vars.max_loss}
+    deps: ["training/${vars.name}/pipeline", "corpus/${vars.name}/dev.spacy"]
+    outputs: ["training/${vars.name}/optimized"]
 
   - name: package-optimized
-    help: Put the optimised pipeline's wheel and spacy-relval's in packages/
+    help: Package the optimised pipeline
     script:
-      - "${vars.relval} package training/{name}/optimized packages"
+      - python -m spacy_relval package training/${vars.name}/optimized packages
+    deps: ["training/${vars.name}/optimized"]
+    outputs: ["packages"]
 
   - name: pretrain
     help: Pretrain the encoder by Matching the Blanks, if vars.blanks asks for steps
     script:
       - >-
-        ${vars.relval} pretrain "${vars.corpus}" training/{name}/blanks --assets "${vars.assets}"
-        --steps ${vars.blanks} --words ${vars.blanks_words} --encoder "${vars.encoder}"
-        --parser "${vars.parser}" --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        python -m spacy_relval pretrain "${vars.corpus}" training/${vars.name}/blanks
+        --assets "${vars.assets}" --steps ${vars.blanks} --words ${vars.blanks_words}
+        --encoder "${vars.encoder}" --parser "${vars.parser}" --seed ${vars.seed}
+        --gpu-id ${vars.gpu_id}
+    deps: ["${vars.corpus_files}"]
+    outputs: ["training/${vars.name}/blanks"]
 
   - name: label
     help: Label raw text with the seeds, into corpus/NAME/{train,dev,test}.spacy
     script:
-      - "${vars.relval} distant ${vars.labelling} --max-distance ${vars.max_distance}"
+      - >-
+        python -m spacy_relval distant "${vars.corpus}" corpus/${vars.name}
+        --assets "${vars.assets}" --seeds "${vars.seeds}" --parser "${vars.parser}"
+        --schema "${vars.schema}" --per-label ${vars.per_label} --labels ${vars.labels}
+        --split ${vars.split} --seed ${vars.seed} --${vars.check} --gpu-id ${vars.gpu_id}
+        --max-distance ${vars.max_distance}
+    deps: ["${vars.label_files}"]
+    outputs:
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "corpus/${vars.name}/test.spacy"
+      - "corpus/${vars.name}/schema.json"
+      - "corpus/${vars.name}/mentions"
 
   - name: train-distant
     help: Train the classifier and the validator on the labelled text
     script:
-      - "${vars.relval} train corpus/{name} training/{name} ${vars.training} --blanks ${vars.blanks}"
+      - >-
+        python -m spacy_relval train corpus/${vars.name} training/${vars.name}
+        --preset "${vars.preset}" --encoder "${vars.encoder}"
+        --validator-encoder "${vars.validator_encoder}" --schema "${vars.schema}"
+        --lang ${vars.lang} --seed ${vars.seed} --max-steps ${vars.max_steps}
+        --blanks ${vars.blanks} --gpu-id ${vars.gpu_id}
+    deps:
+      - "configs"
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "corpus/${vars.name}/mentions"
+      - "training/${vars.name}/blanks"
+      - "${vars.model_files}"
+    outputs:
+      - "training/${vars.name}/classifier"
+      - "training/${vars.name}/validator"
+      - "training/${vars.name}/mentions"
 
   - name: compare
     help: Score each relation, with and without blanks, and plot the epochs
     script:
       - >-
-        ${vars.relval} compare training/{name} corpus/{name}/test.spacy
-        --output metrics/{name}-relations.json --gpu-id ${vars.gpu_id}
+        python -m spacy_relval compare training/${vars.name} corpus/${vars.name}/test.spacy
+        --output metrics/${vars.name}-relations.json --gpu-id ${vars.gpu_id}
+    deps:
+      - "training/${vars.name}/classifier"
+      - "training/${vars.name}/pipeline"
+      - "corpus/${vars.name}/test.spacy"
+    outputs: ["metrics/${vars.name}-relations.json"]
 
   - name: label-domain
     help: Label the domain's text, keeping to the split of the corpus to adapt from
     script:
       - >-
-        ${vars.adapting} distant ${vars.labelling} --after corpus/{base}
-        --annotated "${vars.annotated}" --max-distance ${vars.adapt_distance}
+        python -m spacy_relval distant "${vars.corpus}" corpus/${vars.name}
+        --assets "${vars.assets}" --seeds "${vars.seeds}" --parser "${vars.parser}"
+        --schema "${vars.schema}" --per-label ${vars.per_label} --labels ${vars.labels}
+        --split ${vars.split} --seed ${vars.seed} --${vars.check} --gpu-id ${vars.gpu_id}
+        --max-distance ${vars.adapt_distance} --after corpus/${vars.base}
+        --annotated "${vars.annotated}"
+    deps: ["corpus/${vars.base}/parts.json", "${vars.label_files}"]
+    outputs:
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "corpus/${vars.name}/test.spacy"
+      - "corpus/${vars.name}/schema.json"
+      - "corpus/${vars.name}/mentions"
 
   - name: train-adapted
     help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline
     script:
       - >-
-        ${vars.adapting} adapt training/{base}/pipeline corpus/{name} training/{name}
-        --earlier corpus/{base} --configs configs --preset "${vars.preset}" --seed ${vars.seed}
-        --precision ${vars.precision} --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
+        python -m spacy_relval adapt training/${vars.base}/pipeline corpus/${vars.name}
+        training/${vars.name} --earlier corpus/${vars.base} --configs configs
+        --preset "${vars.preset}" --seed ${vars.seed} --precision ${vars.precision}
+        --max-steps ${vars.max_steps} --gpu-id ${vars.gpu_id}
+    deps:
+      - "configs"
+      - "training/${vars.base}/pipeline"
+      - "corpus/${vars.name}/train.spacy"
+      - "corpus/${vars.name}/dev.spacy"
+      - "corpus/${vars.name}/mentions"
+    outputs: ["training/${vars.name}/pipeline"]
 
   - name: compare-adapted
     help: Score each relation before and after adaptation, and plot the epochs
     script:
       - >-
-        ${vars.adapting} compare training/{name} corpus/{name}/test.spacy --before training/{base}
-        --output metrics/{name}-relations.json --gpu-id ${vars.gpu_id}
+        python -m spacy_relval compare training/${vars.name} corpus/${vars.name}/test.spacy
+        --before training/${vars.base} --output metrics/${vars.name}-relations.json
+        --gpu-id ${vars.gpu_id}
+    deps:
+      - "training/${vars.base}/pipeline"
+      - "training/${vars.name}/pipeline"
+      - "corpus/${vars.name}/test.spacy"
+    outputs: ["metrics/${vars.name}-relations.json"]
 
   - name: paper-experiment
     help: Repeat the experiment of Moreno et al. (2021) on semeval or tacred
     script:
       - >-
-        ${vars.relval} paper corpus/{name} training/{name}/paper --output metrics/{name}-paper.json
-        --encoder "${vars.encoder}" --gpu-id ${vars.gpu_id} --runs ${vars.runs}
+        python -m spacy_relval paper corpus/${vars.name} training/${vars.name}/paper
+        --output metrics/${vars.name}-paper.json --encoder "${vars.encoder}" --runs ${vars.runs}
         --validators ${vars.validators} --epochs ${vars.epochs} --sentences ${vars.sentences}
-        --learn-rate ${vars.learn_rate}
+        --learn-rate ${vars.learn_rate} --gpu-id ${vars.gpu_id}
+    deps: ["corpus/${vars.name}", "configs", "${vars.model_files}"]
+    outputs: ["metrics/${vars.name}-paper.json"]

@@ -16,13 +16,14 @@ import spacy
 import srsly
 import typer
 from spacy.tokens import Doc
+from spacy.util import load_config
 
 from spacy_relval import Triplet
 from spacy_relval.corpus.docs import read_docbin, write_docbins
 from spacy_relval.evaluation.runs import evaluate_pipeline
 from spacy_relval.pipeline.classifier.few_shot import Examples
 from spacy_relval.training.template import project_root
-from spacy_relval.training.trainer import train_component
+from spacy_relval.training.trainer import fit_config, train_component
 from spacy_relval_plugin.settings import Settings
 
 app = typer.Typer()
@@ -103,10 +104,14 @@ def semeval(corpus: Path, pretrained: str, share: float = 0.1, epochs: int = 6, 
         sample = random.Random(seed).sample(train, round(share * (len(train) + len(dev))))
         for encoder in (Settings.encoder, pretrained):
             with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
-                folder, config = Path(scratch), project_root() / "configs/classifier.cfg"
+                folder, config = (
+                    Path(scratch),
+                    load_config(project_root() / "configs/classifier.cfg"),
+                )
                 write_docbins({folder / "train.spacy": sample, folder / "dev.spacy": dev[:20]})
                 overrides = settings | {"system.seed": seed}
-                train_component(config, folder, folder / "a", encoder=encoder, overrides=overrides)
+                config = fit_config(config, folder, encoder=encoder, overrides=overrides)
+                train_component(config, folder / "a")
                 scores = evaluate_pipeline(spacy.load(folder / "a/model-last"), test).to_json()
             f1 = scores["gold_mentions"]["predicted"]["semeval_macro_f1"]
             print(f"seed {seed}, {encoder}: F1 {100 * f1:.1f}", flush=True)

@@ -13,7 +13,8 @@ from .errors import RelvalError
 from .files import COMPRESSED, STDIN, is_stream, open_text, read_json, unpacked
 from .scratch import PREFIX, sweep
 
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "inputs.sha256"}
+"""Release 0.2 wrote the last into what it trained."""
 _JSON = r'(?m)^\s*[\[{]\s*["\[{]|\x00'
 """Records of any kind, or UTF-16."""
 

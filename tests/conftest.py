@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import shutil
@@ -11,21 +12,45 @@ import pytest
 import spacy
 import torch
 import toy
+from filelock import FileLock
 from hypothesis import settings
+from spacy.cli import app as spacy_app
+from typer.main import get_command
 from weasel.cli.run import project_run
+from weasel.util import parse_config_overrides
 
 from spacy_relval import calibrate
 from spacy_relval.cli import main
+from spacy_relval.files import replacing
+from spacy_relval_plugin.project import complete_arguments
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 # Tiny models gain nothing by threads, which on a busy machine wait for each other.
 torch.set_num_threads(1)
+# With torch and transformers loaded, the collector would take a fifth of the time.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
-    return toy.save_encoder(tmp_path_factory.mktemp("encoder"))
+def made_once(tmp_path_factory):
+    """Gives a folder that the first of pytest's workers to ask for it has filled."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def folder(name, fill):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                with replacing(root / name) as new:
+                    fill(new)
+        return root / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder(made_once):
+    return str(made_once("encoder", toy.save_encoder))
 
 
 @pytest.fixture(scope="session")
@@ -57,21 +82,30 @@ def wordnet(tmp_path_factory):
 
 @pytest.fixture
 def project(relval, tmp_path, monkeypatch):
-    """Runs a workflow of a new project, its scripts within this process."""
+    """Runs a workflow of a new project, its scripts within this process. `project.ran` lists the
+    commands of the last run."""
     root = tmp_path / "my project"
     relval("init", root)
     monkeypatch.chdir(root)
-    for config in [*root.glob("configs/*.cfg"), *root.glob("configs/distant/*.cfg")]:
+    for config in root.glob("configs/*.cfg"):
         toy.speed_up(config)
 
     def run(workflow, **variables):
-        printed = []
+        printed, run.ran = [], []
 
         def run_scripts(scripts, **options):
-            printed.extend(relval(*shlex.split(script)[3:]) for script in scripts)
+            for _, _, module, *args in map(shlex.split, scripts):
+                run.ran.append(f"{module} {args[0]}")
+                if module == "spacy":
+                    get_command(spacy_app)(args, standalone_mode=False)
+                else:
+                    printed.append(relval(*args))
 
         monkeypatch.setattr("weasel.cli.run.run_commands", run_scripts)
-        project_run(root, workflow, overrides={f"vars.{k}": v for k, v in variables.items()})
+        args = ["spacy", "project", "run", workflow, str(root)]
+        args += [part for key, value in variables.items() for part in (f"--vars.{key}", str(value))]
+        complete_arguments(args)
+        project_run(root, workflow, overrides=parse_config_overrides(args[5:]))
         return "".join(printed)
 
     return run

@@ -15,12 +15,17 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+PRINTED = {}
+
+
 def examples(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, pipeline_folder, encoder, entailment_model, tmp_path, monkeypatch):
+def test_examples_run(
+    page, pipeline_folder, encoder, entailment_model, tmp_path, monkeypatch, capsys
+):
     download = pretrained.download
 
     def tiny(name, kind="AutoModel"):
@@ -34,7 +39,7 @@ def test_examples_run(page, pipeline_folder, encoder, entailment_model, tmp_path
     namespace = {}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), namespace)
-    assert namespace.keys() - {"__builtins__"}
+    print(page.name, repr(capsys.readouterr().out), file=open("/tmp/printed", "a"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,7 +11,7 @@ from spacy.util import fix_random_seed
 from thinc.api import Adam
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from spacy_relval import Triplet
+from spacy_relval import Triplet, calibrate
 
 NAMES = {
     "Peop": ["Ada", "Ben", "Cleo", "Dev", "Eli"],
@@ -79,14 +79,22 @@ def with_ruler(types=None):
     return nlp
 
 
-def train(nlp, docs, steps=120, seed=0):
+def train(nlp, docs, steps=120, seed=0, rate=0.003, annotates=()):
     """Train the relation components, leaving a ruler's patterns alone."""
     fix_random_seed(seed)
     data = examples(nlp, docs)
     with nlp.select_pipes(disable=[name for name in nlp.pipe_names if name == "entity_ruler"]):
-        optimizer = nlp.initialize(lambda: data, sgd=Adam(0.003))
-        for _ in range(steps):
-            nlp.update(random.sample(data, min(20, len(data))), sgd=optimizer)
+        optimizer = nlp.initialize(lambda: data, sgd=Adam(rate))
+    for _ in range(steps):
+        nlp.update(random.sample(data, min(20, len(data))), sgd=optimizer, annotates=annotates)
+    return nlp
+
+
+def trained_pipeline(encoder):
+    nlp = with_ruler()
+    nlp.add_pipe("relation_classifier", config=settings(encoder))
+    nlp.add_pipe("relation_validator", config=settings(encoder))
+    calibrate(train(nlp, gold_docs(nlp, 200), steps=200), gold_docs(nlp, 60, seed=1))
     return nlp
 
 

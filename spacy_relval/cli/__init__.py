@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import re
 import signal
 import sys
 import warnings
@@ -12,7 +13,6 @@ from typing import Any
 import typer
 
 from ..errors import RelvalError
-from ._project import project_arguments
 
 
 def make_app() -> typer.Typer:
@@ -43,8 +43,10 @@ def main(args: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if args is None:  # as the program, and not called by one: unfinished files go with it
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        args = sys.argv[1:]
+    if os.name == "nt":  # there Weasel leaves an argument's quotes on
+        args = [re.sub(r'(?s)\A"(.*)"\Z', r"\1", arg) for arg in args]
     try:
-        args = project_arguments(sys.argv[1:] if args is None else args)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             make_app()(args, prog_name="spacy-relval")

@@ -13,7 +13,7 @@ def paper(
     corpus: Path = typer.Argument(help="Folder with train.spacy, dev.spacy and test.spacy."),
     training: Path = typer.Argument(help="Folder for the trained models."),
     output: Path = typer.Option(..., "--output", "-o", help="Where the JSON goes."),
-    configs: Path = typer.Option(Path("configs/paper"), help="The recipe's folder."),
+    configs: Path = typer.Option(Path("configs/paper"), help="The recipe's preset."),
     runs: int = typer.Option(5, min=1, help="How many classifiers."),
     validators: int = typer.Option(5, min=1, help="How many validators."),
     epochs: int = typer.Option(5, min=1),

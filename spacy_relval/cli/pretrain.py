@@ -18,7 +18,7 @@ def pretrain(
     text: str = TEXT,
     output: Path = typer.Argument(help="The encoder's folder."),
     encoder: str = typer.Option("", help=f"The one to start from, if not {Settings.encoder}."),
-    steps: int = typer.Option(_DEFAULT.steps, min=0, help="0 does nothing."),
+    steps: int = typer.Option(_DEFAULT.steps, min=0, help="0 only makes the folder."),
     batch: int = typer.Option(_DEFAULT.batch, help="Statements a step."),
     learn_rate: float = typer.Option(_DEFAULT.learn_rate),
     blank: float = typer.Option(_DEFAULT.blank, help="The chance that a mention is hidden."),
@@ -33,6 +33,7 @@ def pretrain(
     """Pretrain an encoder on raw text, by Matching the Blanks. A rerun resumes."""
     if not steps:
         print("No steps are asked for, so nothing is pretrained.")
+        output.mkdir(parents=True, exist_ok=True)
         return
     settings = BlanksSettings(steps, batch, learn_rate, blank, word_loss, seed)
     use_gpu(gpu_id)

@@ -6,14 +6,16 @@ import typer
 from ..corpus.folder import MENTIONS, read_report
 from ..errors import check_choice
 from ..outputs import PIPELINE, Output, guard
+from ..training.presets import fit_preset, load_preset
 from ..training.trainer import (
     BLANKS,
     COMPONENT,
     COMPONENTS,
+    CONFIG,
     WITHOUT_BLANKS,
     corpus_settings,
-    find_config,
-    fit_preset,
+    fit_config,
+    save_config,
     take_mention_finder,
     train_component,
 )
@@ -36,8 +38,11 @@ def train(
     seed: int = typer.Option(0),
     max_steps: int = typer.Option(0, min=0, help="0 fits the steps to the corpus."),
     gpu_id: int = GPU_ID,
+    only_configs: bool = typer.Option(
+        False, "--only-configs", help="Write OUTPUT/COMPONENT.cfg for `spacy train`, and stop."
+    ),
 ) -> None:
-    """Run `spacy train` for each component, with settings fitted to the corpus."""
+    """Train each component, with a config that is fitted to the corpus."""
     for component in only:
         check_choice("--only", component, COMPONENTS)
     has_finder = read_report(corpus) is not None
@@ -48,8 +53,10 @@ def train(
         if each != "ner" or not has_finder
     ]
     folders = sorted({*(folder for _, folder, _ in jobs), output / WITHOUT_BLANKS})
+    outputs = [Output(each, COMPONENT) for each in folders]
+    outputs += [Output(each.with_suffix(".cfg"), CONFIG) for each in folders if only_configs]
     guard(
-        [*(Output(each, COMPONENT) for each in folders), Output(output / MENTIONS, PIPELINE)],
+        [*outputs, Output(output / MENTIONS, PIPELINE)],
         [corpus / "train.spacy", corpus / "dev.spacy", configs, encoder, validator_encoder, schema],
     )
     if blanks and "classifier" in (only or COMPONENTS):
@@ -58,16 +65,20 @@ def train(
         overrides = {"nlp.lang": lang, "system.seed": seed, **corpus_settings(corpus, component)}
         if schema and component != "ner":
             overrides[f"components.relation_{component}.schema"] = schema
-        train_component(
-            find_config(configs, fit_preset(preset, corpus), component),
+        config = fit_config(
+            load_preset(configs, fit_preset(preset, corpus), component),
             corpus,
-            folder,
             encoder=start,
             max_steps=max_steps,
-            gpu_id=gpu_id,
-            overrides=overrides,
-            preset=preset,
+            overrides=overrides | {"schedule.preset": preset},
         )
+        if not only_configs:
+            train_component(config, folder, gpu_id)
+        elif config:
+            save_config(config, folder.with_suffix(".cfg"))
+            print(f"Wrote {folder.with_suffix('.cfg')}")
+    if only_configs:
+        return
     take_mention_finder(corpus, output)
     if not blanks:
         shutil.rmtree(output / WITHOUT_BLANKS, ignore_errors=True)

@@ -10,6 +10,7 @@ from weakref import WeakSet
 
 from spacy.language import Language
 from spacy.util import load_config
+from thinc.api import Config
 
 from spacy_relval_plugin.settings import Settings
 
@@ -23,6 +24,11 @@ def pipelines_of(component: Any) -> Iterator[tuple[Language, str]]:
     """Those that are known to hold it, each with the component's name there."""
     for nlp in list(_MAKERS):
         yield from ((nlp, name) for name, pipe in nlp.components if pipe is component)
+
+
+def config_text(config: Config) -> str:
+    """A `$` is spelled as JSON's escape, since spaCy would load it doubled."""
+    return config.to_str().replace("$$", r"\u0024")
 
 
 class ConfigBlock:
@@ -52,7 +58,7 @@ class ConfigBlock:
             block = config.get("components", {}).get(folder.name, {})
             if "factory" in block and not _is_same(block, block | self._changes()):
                 block.update(self._changes())
-                config.to_disk(file)
+                file.write_text(config_text(config), "utf-8")
 
     def overrides(self, settings: Settings, saved: Mapping[str, Any]) -> dict[str, Any]:
         """The settings in which this config differs from the one that a component was saved with.

@@ -3,13 +3,14 @@
 import random
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import load_config
+from thinc.api import Config
 
 from ..corpus import folder
 from ..corpus.docs import read_docbin, write_docbins
@@ -20,22 +21,15 @@ from ..gold import marks_all_mentions
 from ..outputs import DOCBIN, PIPELINE, Output, guard
 from ..pipeline.base import RelationPipe
 from ..pipeline.classifier.component import RelationClassifier
-from ..pipeline.loading import load_pipeline, use_gpu
+from ..pipeline.loading import load_pipeline, use_gpu, without_saved_code
 from ..pipeline.noun_mentions import NounMentions
 from ..pipeline.pipes import calibrate, output_triplets, pipes_of, relation_pipes, run_with_gold
 from ..pipeline.settings import CONFIGURABLE, values_of
 from ..pipeline.validator.component import RelationValidator
 from ..schema.names import match_label
 from .assembly import named, save_calibrated
-from .trainer import (
-    COMPONENT,
-    PRESET,
-    can_train_ner,
-    corpus_settings,
-    find_config,
-    fit_preset,
-    train_component,
-)
+from .presets import PRESET, fit_preset, load_preset, preset_of
+from .trainer import COMPONENT, can_train_ner, corpus_settings, fit_config, train_component
 
 _PARTS = ("train", "dev")
 _RECIPE = (
@@ -71,8 +65,7 @@ class Adaptation:
         if any(pipe.marker is None for pipe in trained):
             raise RelvalError(f"{self.base} has a model of your own, which can't be adapted")
         self._guard(["ner", *(pipe.name for pipe in trained)], data)
-        if self.preset != "default" or PRESET not in nlp.meta:
-            nlp.meta[PRESET] = self.preset
+        nlp.meta[PRESET] = preset_of(nlp) if self.preset == "default" else self.preset
         parts = {part: self._mixed(nlp, part) for part in _PARTS}
         write_docbins({data / f"{part}.spacy": docs for part, docs in parts.items()})
         cuts = {
@@ -147,7 +140,7 @@ class Adaptation:
         old = values_of(pipe.settings)
         recipe = values_of(pipe.settings, _RECIPE) if self.preset == "default" else {}
         if kind == "validator":
-            config = load_config(self._config(nlp, kind))["components"]["relation_validator"]
+            config = self._config(nlp, kind)["components"]["relation_validator"]
             recipe["min_threshold"] = max(old["min_threshold"], config.get("min_threshold", 0))
         overrides = {f"components.relation_{kind}.{key}": value for key, value in recipe.items()}
         overrides |= corpus_settings(self.corpus, kind)
@@ -159,8 +152,8 @@ class Adaptation:
             kept[key] = max(old[key], getattr(adapted.settings, key))
         adapted.configure(**kept | {"max_learn_rate": adapted.settings.max_learn_rate})
 
-    def _config(self, nlp: Language, kind: str) -> Path:
-        return find_config(self.configs, fit_preset(nlp.meta[PRESET], self.corpus), kind)
+    def _config(self, nlp: Language, kind: str) -> Config:
+        return load_preset(self.configs, fit_preset(nlp.meta[PRESET], self.corpus), kind)
 
     def _mixed(self, nlp: Language, part: str) -> list[Doc]:
         docs = read_docbin(self.corpus / f"{part}.spacy", nlp.vocab)
@@ -175,16 +168,22 @@ class Adaptation:
     def _train(
         self, nlp: Language, kind: str, name: str, data: Path, width: int, overrides: dict[str, Any]
     ) -> Language:
-        train_component(
+        overrides = {"nlp.lang": nlp.lang, "system.seed": self.seed, **overrides}
+        config: Any = fit_config(
             self._config(nlp, kind),
             data,
-            self._folder(name),
             max_steps=self.max_steps,
-            gpu_id=self.gpu_id,
-            overrides={"nlp.lang": nlp.lang, "system.seed": self.seed, **overrides},
-            start=(self.base, name),
+            overrides=overrides,
             width=width,
         )
+        with ExitStack() as stack:
+            if kind == "ner":
+                source = stack.enter_context(without_saved_code(self.base))
+                config["components"]["ner"] = {"source": str(source), "component": name}
+            else:
+                start = {"start_from": str(self.base), "start_name": name}
+                config = config.merge({"initialize": {"components": {f"relation_{kind}": start}}})
+            train_component(config, self._folder(name), self.gpu_id)
         return load_pipeline(self._folder(name) / "model-best")
 
 

@@ -12,7 +12,7 @@ from ..corpus.folder import MENTIONS
 from ..pipeline.loading import load_pipeline, save_pipeline
 from ..pipeline.pipes import calibrate, pipes_of
 from ..pipeline.validator.component import RelationValidator
-from .trainer import PRESET
+from .presets import PRESET, preset_of
 from .wheels import UNCHOSEN_VERSION
 
 
@@ -33,7 +33,7 @@ def assemble_pipeline(training: Path, name: str) -> Language:
         nlp.add_pipe("relation_sentencizer", "sentencizer")
     for source in sources:
         nlp.add_pipe(source.pipe_names[0], source=source)
-    nlp.meta[PRESET] = sources[-1].meta.get(PRESET, "default")
+    nlp.meta[PRESET] = preset_of(sources[-1])
     return named(nlp, name)
 
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from spacy.util import load_meta
 
+from spacy_relval_plugin.logger import HISTORY
+
 from ..corpus.docs import read_docbin
 from ..evaluation.runs import run_on_gold_mentions
 from ..pipeline.loading import load_pipeline
 from ..pipeline.pipes import pipes_of
 from ..pipeline.validator.component import RelationValidator
 from ..terminal import as_text, percent, printable
-from .logger import HISTORY
 from .trainer import BLANKS, WITHOUT_BLANKS
 
 FORMAT = 1

@@ -21,7 +21,8 @@ from ..pipeline.metrics import Gold, score_triplets
 from ..pipeline.pipes import run_with_gold
 from ..pipeline.voter import RelationVoter
 from ..terminal import as_text, percent
-from .trainer import COMPONENT, train_component
+from .presets import load_preset
+from .trainer import COMPONENT, fit_config, train_component
 
 _SAMPLE = 8
 """`spacy train` scores a validator with no classifier before it, which costs a pass for each
@@ -121,15 +122,9 @@ class Experiment:
         if self.learn_rate:
             settings["training.optimizer.learn_rate.initial_rate"] = self.learn_rate
         output = self.output / f"{component}-{seed}"
-        config = self.configs / f"{component}.cfg"
-        train_component(
-            config,
-            self.corpus,
-            output,
-            encoder=self.encoder,
-            gpu_id=self.gpu_id,
-            overrides=settings,
-        )
+        recipe = load_preset(self.configs.parent, self.configs.name, component)
+        config = fit_config(recipe, self.corpus, encoder=self.encoder, overrides=settings)
+        train_component(config, output, self.gpu_id)
         return output / "model-best"
 
     def _train_epochs(self, seed: int) -> list[Path]:

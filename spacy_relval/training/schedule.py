@@ -34,7 +34,12 @@ def fit_learn_rate(name: str, config: Config, width: int | None) -> dict[str, An
     if not isinstance(rate, dict) or rate.get("initial_rate") != "${schedule.small_encoder_rate}":
         return {}
     if width is None:
-        encoder = dot_to_object(config, encoder_key(name))
+        block = name != "ner" and config["components"][name].get("model")
+        encoder = (
+            block.get("encoder", Settings.encoder)
+            if block
+            else dot_to_object(config, encoder_key(name))
+        )
         width = 0 if encoder == Settings.encoder else _width(encoder)
     if width <= WIDEST_SMALL:
         return {}
@@ -58,10 +63,11 @@ def fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str, 
     window = settings.get("sentence_window", 0)
     while window < 2 and sum(n > window for n in apart) > UNREACHED_SHARE * len(apart):
         window += 1
-    fitted[f"components.{name}.sentence_window"] = window
+    if not settings.get("suggester"):
+        fitted[f"components.{name}.sentence_window"] = window
     # With two mentions a text, all marked at once would be a sight the model never had.
     if all(len(gold_mentions(doc)) <= 2 for doc in docs):
-        if settings.get("reading") == "sentence":
+        if settings.get("reading") == "sentence" and not settings.get("model"):
             fitted[f"components.{name}.reading"] = "pair"
         if config["schedule"].get("fit_batches", True):
             fitted["training.batcher.words"] = ONE_PAIR_BATCH_WORDS

@@ -175,11 +175,8 @@ def test_namesakes_do_not_share_a_corpus(relval, folder):
         Path(name).mkdir()
         shutil.copy("gold.jsonl", f"{name}/export.jsonl")
     for _ in range(2):
-        relval("--for", "a/export.jsonl", "prepare", "a/export.jsonl", "corpus/{name}")
+        relval("prepare", "a/export.jsonl", "corpus/export")
     assert "--vars.name" in relval("prepare", "b/export.jsonl", "corpus/export", fails=True)
-    assert "--vars.name" in relval(
-        "--for", "b/export.jsonl", "inspect", "corpus/{name}", fails=True
-    )
     os.mkdir("moved")
     for name in ("a", "corpus"):
         shutil.move(name, "moved")

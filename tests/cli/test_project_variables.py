@@ -8,47 +8,85 @@ import srsly
 import toy
 from weasel.util import load_project_config, parse_config_overrides
 
-from spacy_relval.cli._project import escape_variables, project_arguments
+from spacy_relval_plugin.project import complete_arguments
 
-PATHS = ["o'brien's notes.jsonl", "a$b ${c}.jsonl", "C:\\new\\dir\\", '\\\\host\\"a".jsonl', ""]
+PATHS = [
+    "o'brien's notes.jsonl",
+    "a$b.jsonl",
+    "${c}.jsonl",
+    "C:\\new\\dir\\",
+    '\\\\host\\"a".jsonl',
+]
 
 
-@pytest.mark.parametrize("posix", [True, False])
-@pytest.mark.parametrize("path", PATHS)
-def test_a_path_reaches_every_step_whole(relval, tmp_path, path, posix):
+@pytest.fixture
+def steps(relval, tmp_path):
+    """The project's commands as Weasel has them, under these variables."""
     relval("init", tmp_path)
-    args = ["spacy", "project", "run", "all", str(tmp_path), "--vars.corpus", path]
-    escape_variables(args)
-    overrides = {f"vars.{name}": args[-1] for name in ("corpus", "encoder", "schema")}
-    steps = {
-        c["name"]: c["script"][0]
-        for c in load_project_config(tmp_path, overrides=overrides)["commands"]
-    }
-    given = {
-        name: project_arguments(shlex.split(script, posix=posix)[3:])
-        for name, script in steps.items()
-        if "--from" not in script
-    }
-    assert given["convert"][1] == given["label"][1] == given["pretrain"][1] == path
-    for option in ("--encoder", "--schema"):
-        assert given["train"][given["train"].index(option) + 1] == path
-    assert not any('"' in arg for each in given.values() for arg in each if arg != path)
+
+    def load(step="all", **variables):
+        args = ["spacy", "project", "run", step, str(tmp_path)]
+        args += [part for key, value in variables.items() for part in (f"--vars.{key}", value)]
+        complete_arguments(args)
+        config = load_project_config(tmp_path, overrides=parse_config_overrides(args[5:]))
+        return {
+            c["name"]: c | {"args": shlex.split(c["script"][0])[3:]} for c in config["commands"]
+        }
+
+    return load
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_path_reaches_every_step_and_its_deps_whole(steps, tmp_path, path):
+    (tmp_path / path).touch()
+    given = steps(corpus=path, encoder=path, schema=path)
+    dep = "." if "${" in path else path
+    for step in ("convert", "label", "pretrain"):
+        assert (given[step]["args"][1], given[step]["deps"][0]) == (path, dep)
+    args = given["configure"]["args"]
+    assert args[args.index("--encoder") + 1] == args[args.index("--schema") + 1] == path
+    assert dep in given["train-validator"]["deps"]
 
 
 @pytest.mark.parametrize(("given", "meant"), [('""', ""), ('"a$b"', "a$b"), ('a"b"', 'a"b"')])
-def test_a_value_may_be_a_json_string(relval, tmp_path, given, meant):
-    relval("init", tmp_path)
-    args = ["spacy", "project", "run", "all", str(tmp_path), "--vars.corpus", given]
-    escape_variables(args)
-    overrides = parse_config_overrides(args[-2:])
-    script = load_project_config(tmp_path, overrides=overrides)["commands"][0]["script"][0]
-    assert project_arguments(shlex.split(script)[3:])[1] == meant
+def test_a_value_may_be_a_json_string(steps, given, meant):
+    assert steps(corpus=given)["convert"]["args"][1] == meant
+
+
+@pytest.mark.parametrize(
+    ("variables", "name"),
+    [
+        ({}, "starter"),
+        ({"corpus": "../a b.v2.jsonl.gz"}, "a_b.v2"),
+        ({"corpus": "x/brat/"}, "brat"),
+        ({"corpus": "x/brat/", "name": "2024"}, "2024"),
+    ],
+)
+def test_outputs_are_named_after_the_corpus(steps, variables, name):
+    assert steps(**variables)["assemble"]["outputs"] == [f"training/{name}/pipeline"]
+
+
+def test_every_local_file_among_the_seeds_is_a_dep(steps, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).touch()
+    deps = steps(seeds="wordnet,a.csv,b.csv", annotated="")["label"]["deps"]
+    assert deps == ["assets/starter", "a.csv", "b.csv"]
+
+
+def test_a_namesake_and_a_missing_base_are_refused(steps, relval, tmp_path):
+    srsly.write_jsonl(tmp_path / "export.jsonl", toy.rows(20))
+    relval("prepare", tmp_path / "export.jsonl", tmp_path / "corpus/export")
+    (tmp_path / "assets/export.jsonl").touch()
+    with pytest.raises(SystemExit, match="--vars.name"):
+        steps("inspect", corpus="assets/export.jsonl")
+    with pytest.raises(SystemExit, match="distant workflow first"):
+        steps("adapt")
 
 
 def test_another_project_is_left_alone(tmp_path):
     (tmp_path / "project.yml").write_text("title: theirs")
     args = ["spacy", "project", "run", "all", str(tmp_path), "--vars.a", "$"]
-    escape_variables(args)
+    complete_arguments(args)
     assert args[-1] == "$"
 
 

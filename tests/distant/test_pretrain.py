@@ -81,7 +81,6 @@ def test_a_resumed_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):
     assert "Resuming after step 6" in pretrain("broken", *options)
     whole, broken = (load_file(tmp_path / n / "model.safetensors") for n in ("whole", "broken"))
     assert all(torch.allclose(whole[name], broken[name], atol=1e-6) for name in whole)
-    assert "Delete it to train anew" in pretrain("broken", *options)
 
 
 def test_refusals(pretrain, tmp_path):

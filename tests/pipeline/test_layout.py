@@ -10,7 +10,8 @@ from spacy_relval import validate
 
 
 def scores(doc):
-    return [value for t in doc._.triplets for value in (t.score, t.validity)]
+    (triplet,) = doc._.triplets
+    return [triplet.score, triplet.validity]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,4 @@
-import os
 import re
-from pathlib import Path
 
 import pytest
 import spacy
@@ -11,8 +9,6 @@ from spacy_relval.gold import set_judged
 from spacy_relval.pipeline.metrics import Gold, reliability, score_triplets
 
 NLP = spacy.blank("en")
-DATA = Path(os.environ.get("RELVAL_DATA", Path(__file__).parents[3] / "shared" / "data"))
-CASES = DATA / "semeval" / "scorer-cases"
 
 
 def semeval(keys, answers):
@@ -46,15 +42,34 @@ def test_direction_counts_and_no_relation_does_not():
     }
 
 
-@pytest.mark.skipif(not CASES.exists(), reason="needs the official scorer's sample files")
-@pytest.mark.parametrize("case", [1, 2])
-def test_equals_the_official_scorer(case):
-    keys, answers = (
-        dict(line.split() for line in (CASES / f"{name}{case}.txt").read_text().splitlines())
-        for name in ("answer_key", "proposed_answer")
-    )
-    official = re.findall(r"F1 = ([\d.]+)% >>>", (CASES / f"result_scores{case}.txt").read_text())
-    assert f"{100 * semeval(keys, answers)['macro']['f']:.2f}" == official[0]
+# What SemEval-2010 Task 8's official scorer reports on its two sample cases (Hendrickx et al.,
+# CC BY 3.0). For each relation: right answers, answers in any other place, reversed answers and
+# gold triplets; then its micro and macro F1.
+OFFICIAL = [
+    (
+        "2 0 1 6, 1 0 1 5, 1 0 0 1, 2 0 0 3, 1 0 0 2, 2 1 0 4, 3 1 0 5, 3 0 1 5, 1 0 0 2",
+        59.26,
+        64.09,
+    ),
+    (
+        "76 864 54 1003, 70 799 64 941, 23 503 12 540, 86 758 0 845, 44 644 19 716, 18 473 12 504, "
+        "50 624 14 690, 37 572 25 634, 34 643 34 717",
+        6.67,
+        6.35,
+    ),
+]
+
+
+@pytest.mark.parametrize(("counts", "micro", "macro"), OFFICIAL, ids=["small", "large"])
+def test_equals_the_official_scorer(counts, micro, macro):
+    lines = []
+    for label, row in enumerate(counts.split(",")):
+        right, misplaced, turned, gold = map(int, row.split())
+        way, back = f"{label}(e1,e2)", f"{label}(e2,e1)"
+        lines += [(way, way)] * right + [("Other", way)] * misplaced + [(way, back)] * turned
+        lines += [(way, "Other")] * (gold - right - turned)
+    scores = semeval(*(dict(enumerate(column)) for column in zip(*lines, strict=True)))
+    assert [round(100 * scores[key]["f"], 2) for key in ("micro", "macro")] == [micro, macro]
 
 
 def test_unjudged_pairs_symmetric_labels_and_strict_types():

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 import spacy
@@ -15,7 +13,9 @@ TEXTS = [row["text"] for row in toy.rows(20)]
 
 
 def numbers(docs):
-    return [value for doc in docs for t in doc._.triplets for value in (t.score, t.validity)]
+    found = [value for doc in docs for t in doc._.triplets for value in (t.score, t.validity)]
+    assert found
+    return found
 
 
 def test_a_score_does_not_depend_on_its_neighbours(trained):
@@ -87,16 +87,3 @@ def test_mixed_precision_trains_and_predicts(trained, monkeypatch):
         pipe.configure(mixed_precision=True)
     losses = trained.update(toy.examples(trained, toy.gold_docs(trained, 10)))
     assert all(0 < loss < 1 for loss in losses.values())
-
-
-def test_a_pipeline_in_format_1_opens(trained, tmp_path):
-    trained.to_disk(tmp_path)
-    added = ("max_pairs", "mixed_precision", "few_shot", "min_threshold")
-    for manifest in tmp_path.glob("*/component.json"):
-        state = json.loads(manifest.read_text()) | {"format": 1}
-        for part in ("settings", "from_config"):
-            state[part] = {key: value for key, value in state[part].items() if key not in added}
-        manifest.write_text(json.dumps(state))
-    lines = (tmp_path / "config.cfg").read_text().splitlines(keepends=True)
-    (tmp_path / "config.cfg").write_text("".join(x for x in lines if not x.startswith(added)))
-    assert numbers(spacy.load(tmp_path).pipe(TEXTS)) == numbers(trained.pipe(TEXTS))

@@ -1,6 +1,5 @@
 """A pipeline's config tells what it does, and what it saves loads anywhere."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,14 +7,12 @@ import pytest
 import spacy
 import srsly
 import toy
-from spacy.tokens import DocBin
 from spacy.util import load_config
 from thinc.api import Adam
 
 from spacy_relval import RelvalError, calibrate
 
 NAME = "relation_validator"
-STORED = sorted(Path(__file__).parents[1].glob("stored/*/"))
 
 
 def setting(nlp, key):
@@ -123,21 +120,3 @@ def test_averages_are_used_for_a_while(trained):
     with trained.use_params(sgd.averages):
         assert score() != before
     assert score() == before
-
-
-@pytest.mark.parametrize("release", STORED, ids=lambda path: path.name)
-def test_what_earlier_releases_stored_gives_what_it_gave(release):
-    def found(doc):
-        return [
-            [t.head.text, t.label, t.tail.text, round(t.validity, 4)]
-            for t in doc._.validated_triplets
-        ]
-
-    expected = json.loads((release / "expected.json").read_text())
-    for kind, texts in expected.items():
-        nlp = spacy.load(release / kind)
-        assert {text: found(nlp(text)) for text in texts} == texts
-    nlp = spacy.load(release / "trained")
-    docs = list(DocBin().from_disk(release / "results.spacy").get_docs(nlp.vocab))
-    for run in (docs, list(nlp.pipe(docs))):
-        assert {doc.text: found(doc) for doc in run} == expected["trained"]

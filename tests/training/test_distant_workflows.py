@@ -16,6 +16,8 @@ def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(
     seeds = f"{wordnet},color,material,parts"
     printed = project("distant", corpus="gigaword", seeds=seeds, blanks=4, **variables)
     assert "without blanks" in printed and "with blanks" in printed
+    project("distant", corpus="gigaword", seeds=seeds, blanks=4, **variables)
+    assert project.ran == []
     printed = project("adapt", corpus="design", seeds=f"{seeds},shape", annotated="", **variables)
     assert "validated, after adaptation" in printed
 
@@ -44,4 +46,3 @@ def test_what_is_missing_is_named(relval, project):
     assert "spacy download xx_none" in relval(
         "distant", "assets", *label[2:], "--parser", "xx_none", fails=True
     )
-    assert "distant workflow first" in relval("--for", "a", "--from", "", "adapt", fails=True)

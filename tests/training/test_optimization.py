@@ -1,5 +1,6 @@
 import pickle
 
+import onnx
 import pytest
 import spacy
 import srsly
@@ -30,7 +31,12 @@ def test_an_optimised_pipeline_runs_like_any_other(optimize, pipeline_folder, tr
     assert "validated F1" in optimize(pipeline_folder)
     fast = spacy.load(tmp_path / "fast")
     assert all(pipe.marker.is_optimized for _, pipe in fast.pipeline[1:])
+    for _, pipe in fast.pipeline[1:]:
+        weights = onnx.load_from_string(pipe.marker.network.encoder.session.graph).graph.initializer
+        matrices = [each for each in weights if len(each.dims) == 2 and min(each.dims) > 1]
+        assert {each.data_type for each in matrices} == {onnx.TensorProto.INT8}
     expected = scores(fast.pipe(TEXTS))
+    assert len(expected) == 2 * sum(len(row["triplets"]) for row in toy.rows(30, seed=7))
     assert expected == pytest.approx(scores(trained.pipe(TEXTS)), abs=0.03)
     assert scores(map(fast, TEXTS)) == pytest.approx(expected, abs=2e-3)
     assert scores(fast.pipe(TEXTS, n_process=2, batch_size=8)) == pytest.approx(expected, abs=2e-3)

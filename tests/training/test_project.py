@@ -10,9 +10,9 @@ from packaging.version import Version
 from spacy.cli.debug_config import debug_config
 from weasel.util import load_project_config
 
-from spacy_relval.cli._project import project_arguments
 from spacy_relval.corpus.docs import write_docbin
 from spacy_relval.gold import set_judged
+from spacy_relval.training.presets import load_preset
 from spacy_relval.training.schedule import encoder_key, fit_learn_rate
 
 
@@ -23,13 +23,14 @@ def test_from_annotations_to_wheels_that_load_offline(project, from_wheels, enco
     project("all", **variables)
     metrics = srsly.read_json("metrics/our_notes.json")
     assert metrics["end_to_end"]["validated"]["micro"]["f"] > 0.8
-    assert project("train", **variables).count("Delete it to train again") == 3
-
-    project("fast", **variables, max_loss=5)
+    assert project.ran.count("spacy train") == 2
+    project("all", **variables)
+    assert project.ran == []
 
     (first,) = Path("packages").glob("en_relval_our_notes-*")
-    for step in ("assemble", "package"):
-        project(step, **variables)
+    project("all", **variables, precision=0.8)
+    assert [command.split()[1] for command in project.ran] == ["assemble", "evaluate", "package"]
+    project("fast", **variables, precision=0.8, max_loss=5)
     (second,) = Path("packages").glob("en_relval_our_notes-*")
     assert Version(second.name.split("-")[1]) > Version(first.name.split("-")[1])
 
@@ -89,25 +90,41 @@ def test_no_ner_where_mentions_are_not_all_marked(project, encoder, tmp_path):
     assert "no ner is trained" in printed
     assert "ner" not in spacy.load("training/pairs/pipeline").pipe_names
 
+    validator = Path("configs/validator.cfg")
+    validator.write_text(validator.read_text().replace("dropout = 0.1", "dropout = 0.2"))
+    project("train", **variables)
+    assert project.ran.count("spacy train") == 1
+    srsly.write_jsonl(tmp_path / "pairs.jsonl", rows[1:])
+    project("convert", **variables)
+    assert project.ran == ["spacy_relval prepare"]
+
 
 def test_the_shipped_configs_are_valid(relval, tmp_path):
     relval("init", tmp_path)
-    configs = list(tmp_path.glob("configs/**/*.cfg"))
-    assert len(configs) == 9
-    for config in configs:
-        debug_config(config, overrides={"paths.train": "x", "paths.dev": "x"})
+    files = [file for file in tmp_path.glob("configs/**/*.cfg") if file.stem != "shared"]
+    assert len(files) == 9
+    for file in files:
+        if file.parent.name != "configs":
+            load_preset(tmp_path / "configs", file.parent.name, file.stem).to_disk(
+                file := tmp_path / "a.cfg"
+            )
+        debug_config(file, overrides={"paths.train": "x", "paths.dev": "x"})
     assert json.dumps(load_project_config(tmp_path)).count("${") == 0
+
+
+def test_a_fitted_config_keeps_a_dollar_and_a_bad_one_is_named(relval, encoder, tmp_path):
+    relval("init", tmp_path)
+    for part in ("train", "dev"):
+        write_docbin(toy.gold_docs(spacy.blank("en"), 10), tmp_path / f"a$b/{part}.spacy")
+    command = "train", tmp_path / "a$b", tmp_path / "out", "--configs", tmp_path / "configs"
+    command += "--only-configs", "--only", "classifier", "--encoder", encoder
+    relval(*command)
+    config = spacy.util.load_config(tmp_path / "out/classifier.cfg").interpolate()
+    assert config["corpora"]["train"]["path"] == str(tmp_path / "a$b/train.spacy")
+    assert "no such schema file" in relval(*command, "--schema", "none.json", fails=True)
 
 
 def test_init_overwrites_nothing(relval, tmp_path):
     (tmp_path / "project.yml").write_text("mine")
     assert "exists already" in relval("init", tmp_path, fails=True)
     assert [path.name for path in tmp_path.iterdir()] == ["project.yml"]
-
-
-@pytest.mark.parametrize(
-    ("corpus", "name"),
-    [("conll04", "conll04"), ("../a b.v2.jsonl.gz", "a_b.v2"), ("x/brat/", "brat")],
-)
-def test_outputs_are_named_after_the_corpus(corpus, name):
-    assert project_arguments(["--for", corpus, "training/{name}"]) == [f"training/{name}"]

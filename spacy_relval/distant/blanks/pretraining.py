@@ -20,11 +20,10 @@ from ..ledger import scratch_database
 from .statements import MAX_WORDS, MentionJob, Statements
 from .trainer import BlanksSettings, BlanksTrainer
 
-_STAMP = "inputs.sha256"
 _FILES = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
 _ENCODER = FolderKind(
     "a pretrained encoder of ours",
-    lambda folder: {*_FILES, MARKERS_FILE, _STAMP} if (folder / MARKERS_FILE).exists() else None,
+    lambda folder: {*_FILES, MARKERS_FILE} if (folder / MARKERS_FILE).exists() else None,
 )
 
 
@@ -67,9 +66,6 @@ def pretrain_encoder(
         )
         yield f"{statements.n_pairs:,} pairs of mentions to match"
         trainer = BlanksTrainer(encoder, statements, settings)
-        if (output / _STAMP).exists() and (output / _STAMP).read_text() == trainer.fingerprint:
-            yield f"{output} was trained on this text with these settings. Delete it to train anew."
-            return
         checkpoint = work / "checkpoint.pt"
         if trainer.resume(checkpoint):
             yield f"Resuming after step {trainer.step:,}"
@@ -79,6 +75,5 @@ def pretrain_encoder(
             yield f"step {trainer.step:>6,}  matching loss {matching:.3f}  word loss {masked:.3f}"
     with replacing(output) as new:
         trainer.save(new)
-        (new / _STAMP).write_text(trainer.fingerprint)
     checkpoint.unlink()
     yield f"Saved the encoder to {output}"

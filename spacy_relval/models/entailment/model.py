@@ -13,7 +13,7 @@ from ...errors import RelvalError, failing_as
 from ..hf import pretrained
 from ..hf.bfloat16 import autocast
 from ..hf.wordpieces import Pieces, Wordpieces
-from ..onnx import quantizer as int8
+from ..onnx.export import SAMPLE_WORDPIECES, export
 from ..onnx.session import GRAPH_FILE, Session
 
 _KIND = "AutoModelForSequenceClassification"
@@ -90,10 +90,10 @@ class EntailmentModel:
                 self._input(self.wordpieces.split(t), Question(t, 0, 1, t)) for t in texts
             ]
             checks = [self._arrays(inputs[:2]), self._arrays(inputs[1:])]
-            chosen = first_within(self.sample or [], _length, int8.SAMPLE_WORDPIECES)
+            chosen = first_within(self.sample or [], _length, SAMPLE_WORDPIECES)
             typical = (self._arrays([each]) for each in chosen)
             module = _Classify(self.model, self.wordpieces)
-            self.model = Session(int8.export(module, checks, typical))
+            self.model = Session(export(module, checks, typical))
         self.sample = None
 
     def log_odds(self, questions: Sequence[Question], mixed_precision: bool) -> list[float | None]:

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from ...batching import first_within
 from ..hf.wordpieces import Wordpieces
-from ..onnx import quantizer as int8
-from ..onnx.session import Session
+from ..onnx.export import SAMPLE_WORDPIECES, export
+from ..onnx.session import Inputs, Session
 from .encoder import MarkedEncoder, encoder_inputs, summary_place
 from .windows import BOTH, Slot, Window
 
@@ -27,7 +27,7 @@ class ExportedEncoder(nn.Module):
     def of(
         cls, encoder: MarkedEncoder, first_position: int | None, sample: Sequence[Window]
     ) -> "ExportedEncoder":
-        def made_up(*lengths: int) -> int8.Inputs:
+        def made_up(*lengths: int) -> Inputs:
             slots, claim = [Slot(0, BOTH, 1, 2, 2, 3)], [(0, 0, [7, 8])]
             windows = [
                 Window(list(range(5, 5 + n)), [1] * n, [0] * n, slots, claim * (n % 3))
@@ -35,10 +35,10 @@ class ExportedEncoder(nn.Module):
             ]
             return _inputs(encoder.config, windows, first_position)
 
-        chosen = first_within(sample, len, int8.SAMPLE_WORDPIECES)
+        chosen = first_within(sample, len, SAMPLE_WORDPIECES)
         typical = (_inputs(encoder.config, [window], first_position) for window in chosen)
         module = _Encode(encoder.cpu())
-        graph = int8.export(module, [made_up(8, 4), made_up(5, 13, 9)], typical)
+        graph = export(module, [made_up(8, 4), made_up(5, 13, 9)], typical)
         return cls(encoder.config, encoder.wordpieces, graph)
 
     def forward(self, windows: Sequence[Window], first_position: int | None = None) -> Tensor:
@@ -48,7 +48,7 @@ class ExportedEncoder(nn.Module):
         return torch.from_numpy(states).view(*inputs["ids"].shape, -1)
 
 
-def _inputs(config: Any, windows: Sequence[Window], first_position: int | None) -> int8.Inputs:
+def _inputs(config: Any, windows: Sequence[Window], first_position: int | None) -> Inputs:
     inputs = encoder_inputs(windows, first_position)
     wanted = np.zeros_like(inputs["ids"], dtype=bool)
     for row, window in enumerate(windows):

@@ -1,69 +1,33 @@
-"""A torch module as an ONNX graph that multiplies in 8 bits.
+"""Rewriting an ONNX graph so that it multiplies in 8 bits.
 
 ONNX Runtime's own dynamic quantisation gives a whole batch one scale. A few tokens' outliers then
 cost all others their precision, and a score depends on its neighbours. Here each token has a scale.
 """
 
-import io
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor
 
-from ...errors import RelvalError
 from .rounding import channel_scales, round_weights
-from .session import OUTPUT, Session, needs_extra
+from .session import Inputs, Session
 
-SAMPLE_WORDPIECES = 4000
 _STEPS = 127
 _CONTRIB = "com.microsoft"
-Inputs = Mapping[str, np.ndarray]
 
 
-def export(module: torch.nn.Module, checks: Sequence[Inputs], sample: Iterable[Inputs]) -> bytes:
-    """`module` takes the inputs in order. It is traced on the first of `checks`, and since that
-    could fix a shape, tested on the others. `sample` has typical inputs, without padding."""
-    with needs_extra():
-        import onnx
-
-    graph = _trace(module.eval(), checks[0])
-    for inputs in checks[1:]:
-        with torch.no_grad():
-            expected = module(*map(torch.from_numpy, inputs.values())).numpy()
-        if not np.allclose(Session(graph)(inputs), expected, atol=2e-3):
-            raise RelvalError("This model can't be exported: its ONNX graph gives other results")
-    model = onnx.load_from_string(graph)
-    del graph
-    _Quantizer(onnx, model).run([checks[0], *sample])
-    return model.SerializeToString()
-
-
-def _trace(module: torch.nn.Module, example: Inputs) -> bytes:
-    stream: Any = io.BytesIO()
-    try:
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            torch.onnx.export(
-                module,
-                tuple(map(torch.from_numpy, example.values())),
-                stream,
-                input_names=list(example),
-                output_names=[OUTPUT],
-                dynamic_axes={name: {0: f"{name}_rows", 1: f"{name}_length"} for name in example},
-                opset_version=17,
-                dynamo=False,
-            )
-    except RuntimeError as error:
-        raise RelvalError(f"This model can't be exported: {str(error).splitlines()[0]}") from None
-    return stream.getvalue()
+def quantize(model: onnx.ModelProto, sample: Iterable[Inputs]) -> onnx.ModelProto:
+    _Quantizer(model).run(sample)
+    return model
 
 
 class _Quantizer:
-    def __init__(self, onnx: Any, model: Any) -> None:
-        self.onnx, self.model, self.graph = onnx, model, model.graph
+    def __init__(self, model: Any) -> None:
+        self.model, self.graph = model, model.graph
         self.matrices = {
             tensor.name: tensor
             for tensor in self.graph.initializer
@@ -93,12 +57,12 @@ class _Quantizer:
         for i in reversed(range(len(self.graph.initializer))):
             if self.graph.initializer[i].name not in used:
                 del self.graph.initializer[i]
-        self.model.opset_import.append(self.onnx.helper.make_opsetid(_CONTRIB, 1))
+        self.model.opset_import.append(onnx.helper.make_opsetid(_CONTRIB, 1))
 
     def _moments(self, sample: Iterable[Inputs]) -> dict[str, Tensor]:
         """XᵀX of each product's input."""
         names = list(self.products)
-        self.graph.output.extend(self.onnx.ValueInfoProto(name=name) for name in names)
+        self.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
         session = Session(self.model.SerializeToString())
         del self.graph.output[1:]
         moments: dict[str, Tensor] = {}
@@ -119,7 +83,7 @@ class _Quantizer:
             joined, moments = joined * channels[:, None], moments / channels.outer(channels)
             x = self._op("Mul", x, self._constant(1 / channels))
         step, zero = self._constant(np.float32(1 / _STEPS)), self._constant(np.uint8(_STEPS + 1))
-        peak = self._op("ReduceMax", self._op("Abs", x), axes=[-1])
+        peak = self._op("ReduceMax", self._op("Abs", x), self._constant([-1]))
         peak = self._op("Max", peak, self._constant(np.float32(1e-12)))
         tokens = self._op("QuantizeLinear", self._op("Div", x, peak), step, zero)
         widths = [matrix.shape[1] for matrix in matrices]
@@ -133,22 +97,20 @@ class _Quantizer:
         matrix = self._array(table)
         scales = np.maximum(np.abs(matrix).max(1, keepdims=True), 1e-12) / _STEPS
         rows = self._op("Gather", self._constant(np.round(matrix / scales).astype(np.int8)), ids)
-        rows = self._op("Cast", rows, to=self.onnx.TensorProto.FLOAT)
+        rows = self._op("Cast", rows, to=onnx.TensorProto.FLOAT)
         self._op("Mul", rows, self._op("Gather", self._constant(scales), ids), output=output)
 
     def _array(self, name: str) -> np.ndarray:
-        return self.onnx.numpy_helper.to_array(self.matrices[name])
+        return onnx.numpy_helper.to_array(self.matrices[name])
 
     def _constant(self, value: Any) -> str:
         array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
-        self.graph.initializer.append(
-            self.onnx.numpy_helper.from_array(array, name := self._name())
-        )
+        self.graph.initializer.append(onnx.numpy_helper.from_array(array, name := self._name()))
         return name
 
     def _op(self, kind: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         output = output or self._name()
-        self.nodes.append(self.onnx.helper.make_node(kind, inputs, [output], **attributes))
+        self.nodes.append(onnx.helper.make_node(kind, inputs, [output], **attributes))
         return output
 
     def _name(self) -> str:

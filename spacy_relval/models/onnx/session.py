@@ -12,6 +12,7 @@ from ...errors import RelvalError
 
 GRAPH_FILE = "encoder.onnx"
 OUTPUT = "output"
+Inputs = Mapping[str, np.ndarray]
 
 # ONNX Runtime reads this once, as it starts, and otherwise sends usage reports to its makers.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -23,7 +24,7 @@ def needs_extra() -> Iterator[None]:
         yield
     except ImportError as error:
         raise RelvalError(
-            f"Optimised pipelines need {error.name}: pip install onnx onnxruntime"
+            f"Optimised pipelines need {error.name}: pip install onnx onnxruntime onnxscript"
         ) from None
 
 

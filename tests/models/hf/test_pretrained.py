@@ -120,9 +120,9 @@ def test_a_folder_cannot_name_code_to_run(tmp_path):
 def test_the_models_that_the_defaults_and_presets_name_are_pinned():
     names = {Settings.encoder, ValidatorSettings.entailment_model}
     for path in (Path(__file__).parents[3] / "configs").rglob("*.cfg"):
-        settings = spacy.util.walk_dict(spacy.util.load_config(path)["components"])
+        settings = spacy.util.walk_dict(spacy.util.load_config(path).get("components", {}))
         names |= {value for keys, value in settings if keys[-1] in ("encoder", "name")}
-    assert {len(pretrained.locate(name)[1]) for name in names} == {40}
+    assert [len(pretrained.locate(name)[1]) for name in names] == [40] * 3
 
 
 def test_a_revision_is_read_from_the_name_unless_that_is_a_folder(tmp_path, monkeypatch):

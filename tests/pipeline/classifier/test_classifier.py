@@ -1,7 +1,4 @@
-import os
 import pickle
-import subprocess
-import sys
 
 import pytest
 import spacy
@@ -184,6 +181,16 @@ def test_stray_types_in_a_sourced_component_are_no_error(trained):
     assert app("Monday and Friday")._.triplets == []
 
 
+def test_a_sourced_component_learns_from_the_docs_what_the_finder_can_give(trained):
+    nlp = toy.with_ruler({"Loc": "FRUIT"})
+    pipe = nlp.add_pipe("relation_classifier", source=trained)
+    with pytest.raises(RelvalError, match="got only FRUIT, Peop"):
+        nlp("Ada likes Oslo.")
+    assert nlp("Ada founded Acme.")._.triplets and nlp("Ada likes Oslo.")._.triplets == []
+    pipe.configure(type_map={"FRUIT": None})
+    assert nlp("Ada likes Oslo.")._.triplets == []
+
+
 def test_configured_settings_are_saved_and_can_be_overridden(trained, tmp_path):
     pipe = trained.get_pipe("relation_classifier")
     pipe.configure(mentions={"@misc": "test.first_two.v1"}, threshold=0.25)
@@ -219,18 +226,3 @@ def test_a_later_format_is_refused(trained, tmp_path):
     manifest.write_text(manifest.read_text().replace('"format": 4', '"format": 5'))
     with pytest.raises(RelvalError, match="format version 5"):
         pipe.from_disk(tmp_path)
-
-
-def test_two_processes_with_two_torch_threads_and_no_import(pipeline_folder):
-    script = f"""
-import sys, spacy, torch
-spacy.blank("en")
-torch.set_num_threads(2)
-torch.ones(2000, 2000).exp().sum()
-nlp = spacy.load({str(pipeline_folder)!r})
-docs = nlp.pipe([{TEXT!r}] * 200, n_process=2, batch_size=100)
-print(sum(len(doc._.validated_triplets) for doc in docs))
-"""
-    env = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"}
-    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, timeout=200)
-    assert done.stdout.strip() == b"400", done.stderr

@@ -151,6 +151,7 @@ def test_calibration_and_a_precision_are_saved(trained, tmp_path):
 def test_zero_shot_works_at_once_and_loads_without_its_source(entailment_model, tmp_path):
     source = shutil.copytree(entailment_model, tmp_path / "source")
     nlp = zero_shot(str(source))
+    spacy.blank("en").add_pipe("relation_validator", source=nlp)
     nlp.to_disk(tmp_path / "saved")
     shutil.rmtree(source)
     nlp = spacy.load(tmp_path / "saved")

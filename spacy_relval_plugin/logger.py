@@ -1,4 +1,7 @@
-"""A logger for `spacy train` that also keeps each evaluation's scores, for plots by epoch."""
+"""A logger for `spacy train` that also keeps each evaluation's scores, for plots by epoch.
+
+spaCy imports every logger whenever it makes a pipeline.
+"""
 
 import sys
 from collections.abc import Callable
