@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 	$(RUN) -m spacy_relval extract training/starter/pipeline assets/starter/demo.jsonl
 
 test: $(VENV)/installed
-	$(RUN) -m pytest -n 2 --dist loadfile
+	$(RUN) -m pytest -n 2 --dist loadgroup
 
 lint: $(VENV)/installed
 	$(RUN) -m ruff check .

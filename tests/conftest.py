@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import prose
 import pytest
 import spacy
+import srsly
 import torch
 import toy
 from filelock import FileLock
@@ -30,6 +32,9 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 # With torch and transformers loaded, the collector would take a fifth of the time.
 gc.set_threshold(100_000)
+# srsly searches all entry points anew for each span of a DocBin.
+for codecs in (srsly.msgpack_decoders, srsly.msgpack_encoders):
+    codecs.get_all = cache(codecs.get_all)
 
 
 @pytest.fixture(scope="session")

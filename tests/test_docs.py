@@ -13,9 +13,24 @@ from spacy_relval.models.hf import pretrained
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-PRINTED = {}
+TOY_TEXTS = {
+    "Ada Okoye": "Ada",
+    "The lamp looks like brass but is plastic.": "Ben founded Acme.",
+    "The walls of the barn are oak, but the door is not red.": "Ben founded Acme.",
+}
+"""In the place of words that the toy pipeline doesn't know."""
+FOUND = r"\[Triplet\(head=Ada, label='works_for', tail=Norvane, [^)]*valid=True\)\]"
+PRINTS = {
+    "README.md": [r"Ben founded Acme 0\.9"],
+    "getting-started.md": [r"Ben founded Acme [01]\.\d\d$"],
+    "application.md": [
+        *("Ada works_for Norvane", "Norvane based_in Oslo", FOUND, r"0\.\d"),
+        *(r"\[", FOUND, r"\[\]"),
+    ],
+    "validating.md": [r"\[\(True, 0\.9", r"\[Triplet\(head=Norvane, label='acquired'"],
+    "pictures-and-graphs.md": [],
+}
+"""How each line starts. The toy entailment model doesn't know the examples' verbs."""
 
 
 def examples(page):
@@ -36,10 +51,16 @@ def test_examples_run(
     for name in ("conll04", "starter"):
         shutil.copytree(pipeline_folder, f"training/{name}/pipeline")
         write_docbin(toy.gold_docs(spacy.blank("en"), 60), Path(f"corpus/{name}/dev.spacy"))
-    namespace = {}
+    namespace, printed = {}, []
     for example in examples(page):
+        for old, new in TOY_TEXTS.items() if "char_span" not in example else ():
+            example = example.replace(old, new)
         exec(compile(example, page.name, "exec"), namespace)
-    print(page.name, repr(capsys.readouterr().out), file=open("/tmp/printed", "a"))
+        printed += capsys.readouterr().out.splitlines()
+    assert len(printed) == len(PRINTS[page.name])
+    for line, pattern in zip(printed, PRINTS[page.name], strict=True):
+        assert re.match(pattern, line)
+    assert page.name != "pictures-and-graphs.md" or "Material" in Path("page.html").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,10 +1,11 @@
 """The overrides that fit a training config to its corpus and its encoder."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import spacy
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import dot_to_object
 from thinc.api import Config
@@ -94,3 +95,14 @@ def fit_schedule(docs: Sequence[Doc], config: Config, max_steps: int) -> dict[st
         "training.max_steps": steps,
         "training.eval_frequency": frequency,
     }
+
+
+@spacy.registry.callbacks("spacy_relval.fill_optimizer.v1")
+def fill_optimizer() -> Callable[[Language], None]:
+    """Outside `spacy train`, as in `spacy debug model`, spaCy makes the optimizer without filling
+    in its variables."""
+
+    def fill(nlp: Language) -> None:
+        nlp.config["training"]["optimizer"] = nlp.config.interpolate()["training"]["optimizer"]
+
+    return fill

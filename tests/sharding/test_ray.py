@@ -14,6 +14,8 @@ import toy
 
 from spacy_relval.sharding.cluster import private_ray
 
+pytestmark = pytest.mark.xdist_group("ray")
+
 CLUSTER = """
 import sys
 from ray.cluster_utils import Cluster

@@ -26,11 +26,11 @@ def test_from_annotations_to_wheels_that_load_offline(project, from_wheels, enco
     assert project.ran.count("spacy train") == 2
     project("all", **variables)
     assert project.ran == []
+    project("fast", **variables, max_loss=5)
 
     (first,) = Path("packages").glob("en_relval_our_notes-*")
     project("all", **variables, precision=0.8)
     assert [command.split()[1] for command in project.ran] == ["assemble", "evaluate", "package"]
-    project("fast", **variables, precision=0.8, max_loss=5)
     (second,) = Path("packages").glob("en_relval_our_notes-*")
     assert Version(second.name.split("-")[1]) > Version(first.name.split("-")[1])
 
