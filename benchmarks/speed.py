@@ -21,7 +21,7 @@ import torch
 import typer
 
 from spacy_relval import Triplet
-from spacy_relval.corpus.docs import read_docbin, write_docbin
+from spacy_relval.corpus.docs import read_docbin, write_docbins
 from spacy_relval.corpus.raw_text.files import read_texts
 from spacy_relval.doc.sentences import Sentences
 from spacy_relval.gold import MENTIONS_KEY
@@ -137,7 +137,7 @@ def with_mentions(articles, n, pipeline, output):
     docs = list(nlp.pipe(text.text for text in islice(read_texts(articles), n)))
     for doc in docs:
         doc.spans[MENTIONS_KEY] = doc.ents
-    write_docbin(docs, output)
+    write_docbins({output: docs})
 
 
 def main(

@@ -9,7 +9,7 @@ import shutil
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -31,6 +31,12 @@ def display_name(path: Path) -> str:
 def as_unicode(name: str | Path) -> str:
     """A file's name, with any byte that is not UTF-8 spelled out."""
     return os.fsencode(name).decode(sys.getfilesystemencoding(), "backslashreplace")
+
+
+def listed(values: Iterable[str]) -> list[str]:
+    """Of repeated options, each a path or several names with commas between."""
+    lists = ([each] if os.path.exists(each) else each.split(",") for each in values)
+    return [name.strip() for names in lists for name in names if name.strip()]
 
 
 def unpacked(path: Path) -> Path:
@@ -144,6 +150,11 @@ def writing_text(path: Path) -> Iterator[IO[str]]:
 def write_text(path: Path, text: str) -> None:
     with writing_text(path) as stream:
         stream.write(text)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as new:
+        new.write_bytes(content)
 
 
 def write_json(path: Path, value: Any) -> None:

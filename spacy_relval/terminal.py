@@ -26,3 +26,7 @@ def as_text(table: Table, left: Sequence[int] = (0,)) -> str:
         ).rstrip()
         for row in table
     )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -8,7 +8,7 @@ import pytest
 import spacy
 import toy
 
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.models.hf import pretrained
 
 ROOT = Path(__file__).parents[1]
@@ -50,7 +50,7 @@ def test_examples_run(
     monkeypatch.chdir(tmp_path)
     for name in ("conll04", "starter"):
         shutil.copytree(pipeline_folder, f"training/{name}/pipeline")
-        write_docbin(toy.gold_docs(spacy.blank("en"), 60), Path(f"corpus/{name}/dev.spacy"))
+        write_docbins({Path(f"corpus/{name}/dev.spacy"): toy.gold_docs(spacy.blank("en"), 60)})
     namespace, printed = {}, []
     for example in examples(page):
         for old, new in TOY_TEXTS.items() if "char_span" not in example else ():

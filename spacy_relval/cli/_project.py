@@ -14,9 +14,8 @@ from weasel.util import parse_config_overrides
 
 from ..corpus.folder import MENTIONS
 from ..corpus.sources import check_source
-from ..distant.seeds.load import listed
 from ..errors import RelvalError
-from ..files import unpacked
+from ..files import listed, unpacked
 
 _FLAGS = ("--force", "-F", "--dry", "-D", "--help")
 _EVERYTHING = "."

@@ -3,7 +3,7 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
-from ..files import replacing, write_json
+from ..files import write_bytes, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
 from ..pipeline.loading import use_gpu
 from ..training.comparison import compare_runs, relation_tables
@@ -33,6 +33,5 @@ def compare(
     written = [output]
     if histories := {name: rows for name, rows in results["epochs"].items() if rows}:
         written.append(plots)
-        with replacing(plots) as new:
-            new.write_bytes(epoch_plots(histories))
+        write_bytes(plots, epoch_plots(histories))
     print(f"\nWrote {', '.join(map(str, written))}")

@@ -4,7 +4,8 @@ import typer
 
 from ..corpus.conversion import read_label_names, write_corpus
 from ..corpus.formats.choice import FORMAT_NAMES, choose_format
-from ..corpus.load import load, parse_labels, read_places
+from ..corpus.load import load, read_places
+from ..files import listed
 from ..outputs import DOCBIN, Output, guard
 
 
@@ -27,6 +28,6 @@ def convert(
     chosen = choose_format(format, input)
     guard([Output(output, DOCBIN), Output(dev, DOCBIN)], [*read_places(input, chosen), label_names])
     names = {**(read_label_names(label_names) if label_names else {}), "": default_label.strip()}
-    corpus = load(input, chosen, parse_labels(negative_label), names, part)
+    corpus = load(input, chosen, listed(negative_label), names, part)
     for line in corpus.report + write_corpus(corpus, output, lang, dev, dev_share, seed):
         typer.echo(line)

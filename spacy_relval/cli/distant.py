@@ -8,7 +8,8 @@ from ..corpus.preparation import find_text
 from ..corpus.sources import check_source
 from ..distant.corpus import DistantSettings, distant_outputs, label_corpus, with_schema
 from ..distant.parser import DEFAULT_PARSER, parser_path
-from ..distant.seeds.load import listed, load_seeds
+from ..distant.seeds.load import load_seeds
+from ..files import listed
 from ..inference.validation import ValidateJob
 from ..outputs import guard
 from ..pipeline.loading import located

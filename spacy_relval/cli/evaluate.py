@@ -5,7 +5,7 @@ import typer
 from ..corpus.docs import read_docbin
 from ..evaluation.runs import evaluate_pipeline
 from ..evaluation.tables import summary
-from ..files import is_stream, replacing, write_json, write_text
+from ..files import is_stream, write_bytes, write_json, write_text
 from ..outputs import PAGE, PLOTS, SCORES, Output, guard
 from ..pipeline.loading import load_pipeline, use_gpu
 from ..pipeline.pipes import configure_pipeline
@@ -44,8 +44,7 @@ def evaluate(
         write_json(output, metrics)
     image = validator_plots(run) if run.validates and (plots or report) else None
     if plots and image:
-        with replacing(plots) as new:
-            new.write_bytes(image)
+        write_bytes(plots, image)
     if report:
         write_text(report, report_page(f"{model} on {data.name}", metrics, run, image))
     if written := [str(path) for path in (output, report, image and plots) if path]:

@@ -3,20 +3,10 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
-from ..export.answers import answer_lines, summary
+from ..export.answers import edge_table, summary
 from ..export.graph import BASE_IRI, Graph
 from ..export.iris import check_base_iri
-from ..outputs import GRAPHML, PAGE, TABLE, TURTLE, Output, guard
-
-_KINDS = {"graphml": GRAPHML, "turtle": TURTLE, "html": PAGE, "csv": TABLE}
-
-
-def _outputs(path: Path, format: str) -> list[Output]:
-    if format in _KINDS:
-        kind = _KINDS[format]
-        return [Output(path, kind, path.suffix.lower() in kind.suffixes)]
-    tables = [Output(path / name, TABLE, False) for name in ("nodes.csv", "relationships.csv")]
-    return [Output(path, None), *tables]
+from ..outputs import guard
 
 
 def graph(
@@ -44,11 +34,10 @@ def graph(
 ) -> None:
     """Merge triplets across documents into a graph; export it, or ask it a question."""
     if output is not None:
-        from ..export.writing import choose_format
+        from ..export.writing import graph_outputs
 
-        format = choose_format(output, format)
         check_base_iri(base_iri)
-        guard(_outputs(output, format), inputs)
+        guard(graph_outputs(output, format), inputs)
     elif format is not None:
         raise RelvalError("--format needs --output, the place to write to")
     merged = Graph.from_files(*inputs, threshold=threshold, exact=exact)
@@ -59,10 +48,9 @@ def graph(
         found.write(output, format, base_iri=base_iri, force=force)
         typer.echo(f"Wrote {output}: {summary(found)}", err=True)
         return
-    for line in answer_lines(found.edges[: top or None]):
-        typer.echo(line)
     if not found.edges:
         typer.echo(f"No edge fits. The graph has {summary(merged)}", err=True)
     else:
+        typer.echo(edge_table(found.edges[: top or None]))
         more = f". Printed {top}; --top 0 prints all" if 0 < top < len(found.edges) else ""
         typer.echo(summary(found) + more, err=True)

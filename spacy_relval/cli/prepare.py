@@ -3,8 +3,8 @@ from pathlib import Path
 import typer
 
 from ..corpus.formats.choice import FORMAT_NAMES
-from ..corpus.load import parse_labels
 from ..corpus.preparation import KNOWN, prepare_corpus
+from ..files import listed
 
 
 def prepare(
@@ -19,6 +19,6 @@ def prepare(
     ),
 ) -> None:
     """Convert a corpus to training, development and test DocBins."""
-    labels = parse_labels(negative_label)
+    labels = listed(negative_label)
     for line in prepare_corpus(corpus, output_dir, assets, format, lang, seed, labels):
         typer.echo(line)

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import typer
 
-from ..export.answers import counted
 from ..export.page import check_size, render_documents
 from ..export.reading import read_documents, select
 from ..files import write_text
 from ..outputs import PAGE, Output, guard
+from ..terminal import counted
 
 
 def render(

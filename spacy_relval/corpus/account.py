@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..errors import RelvalError
+from ..terminal import counted
 from .record import BROKEN, Record
 from .tidy import NEGATIVE
 
@@ -12,15 +13,12 @@ _FEW = 2
 """So few faults say nothing about a file, however small it is."""
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def total(counters: Iterable[Counter[str]]) -> Counter[str]:
-    summed: Counter[str] = Counter()
-    for counter in counters:
-        summed.update(counter)
-    return +summed
+    return sum(counters, Counter())
+
+
+def _lost_mentions(records: Sequence[Record], reason: str) -> list[str]:
+    return [where for record in records for cause, where in record.lost_mentions if cause == reason]
 
 
 def places(records: Sequence[Record], reason: str) -> list[str]:
@@ -32,17 +30,10 @@ def _relations(records: Sequence[Record]) -> int:
     return sum(len(record.relations) + record.skipped.total() for record in records)
 
 
-def _lost_mentions(records: Sequence[Record]) -> dict[str, list[str]]:
-    lost: dict[str, list[str]] = {}
-    for reason, where in (each for record in records for each in record.lost_mentions):
-        lost.setdefault(reason, []).append(where)
-    return lost
-
-
 def _broken(records: Sequence[Record]) -> dict[str, list[str]]:
     return {
         "record": [record.where for record in records if record.left_out == BROKEN],
-        "mention": _lost_mentions(records).get(BROKEN, []),
+        "mention": _lost_mentions(records, BROKEN),
         "relation": places(records, BROKEN),
     }
 
@@ -63,21 +54,22 @@ def check_readable(name: str, records: Sequence[Record]) -> None:
     for kind, faults in broken.items():
         is_all = kind == "record" and len(faults) == sizes[kind] > 0
         if is_all or len(faults) > max(sizes[kind] / 2, _FEW):
-            share = f" (broken in {name}: {len(faults):,} of {count(sizes[kind], kind)})"
+            share = f" (broken in {name}: {len(faults):,} of {counted(sizes[kind], kind)})"
             raise RelvalError(faults[0] + share * (sizes[kind] > 1))
 
 
 def report(name: str, records: Sequence[Record]) -> list[str]:
-    sizes = f"{count(len(records), 'record')}, {count(_relations(records), 'relation')}"
+    sizes = f"{counted(len(records), 'record')}, {counted(_relations(records), 'relation')}"
     lines = [f"In: {name}: {sizes}"]
     for reason in dict.fromkeys(record.left_out for record in records if record.left_out):
         left_out = [record.where for record in records if record.left_out == reason]
-        lines += [f"  {count(len(left_out), 'record')} left out: {reason}", *_listed(left_out)]
-    for reason, lost in _lost_mentions(records).items():
-        lines += [f"  {count(len(lost), 'mention')} left out: {reason}", *_listed(lost)]
+        lines += [f"  {counted(len(left_out), 'record')} left out: {reason}", *_listed(left_out)]
+    for reason in dict.fromkeys(cause for record in records for cause, _ in record.lost_mentions):
+        lost = _lost_mentions(records, reason)
+        lines += [f"  {counted(len(lost), 'mention')} left out: {reason}", *_listed(lost)]
     for reason, number in total(record.skipped for record in records).items():
         fate = reason if reason.startswith(NEGATIVE) else f"skipped: {reason}"
-        lines += [f"  {count(number, 'relation')} {fate}", *_listed(places(records, reason))]
+        lines += [f"  {counted(number, 'relation')} {fate}", *_listed(places(records, reason))]
     lines += [f"  {note}: {number:,}" for note, number in total(r.notes for r in records).items()]
     return lines
 
@@ -86,5 +78,5 @@ def _listed(faults: Sequence[str]) -> list[str]:
     faults = list(dict.fromkeys(faults))
     lines = [f"    {fault}" for fault in faults[:_PLACES_SHOWN]]
     if len(faults) > _PLACES_SHOWN:
-        lines.append(f"    and {count(len(faults) - _PLACES_SHOWN, 'more place')}")
+        lines.append(f"    and {counted(len(faults) - _PLACES_SHOWN, 'more place')}")
     return lines

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 
 from ..doc.triplets import Triplet
 from ..errors import RelvalError
-from ..files import replacing
+from ..files import write_bytes
 from ..gold import MENTIONS_KEY, set_judged
 from .account import check_readable, has_faults, report
 from .formats import docbin
@@ -112,16 +112,11 @@ def _annotate(doc: Doc, record: Record) -> None:
         set_judged(doc, [(spans[head], spans[tail]) for head, tail in record.negatives])
 
 
-def write_docbin(docs: Iterable[Doc], path: Path) -> None:
-    write_docbins({path: docs})
-
-
 def write_docbins(files: dict[Path, Iterable[Doc]]) -> None:
     """Write several files; none is touched until all the Docs are made."""
     made = {path: DocBin(store_user_data=True, docs=docs) for path, docs in files.items()}
     for path, content in made.items():
-        with replacing(path) as new:
-            new.write_bytes(content.to_bytes())
+        write_bytes(path, content.to_bytes())
 
 
 def read_docbin(path: Path, vocab: Vocab) -> list[Doc]:
@@ -138,3 +133,10 @@ def read_docbin(path: Path, vocab: Vocab) -> list[Doc]:
         if has_faults(records):
             print(*report(str(path), records), sep="\n", file=sys.stderr)
     return docs
+
+
+def span_of(doc: Doc, mention: Mention) -> Span:
+    """In a Doc that `make_doc` has cut for it."""
+    span = doc.char_span(mention.start, mention.end, mention.label)
+    assert span is not None
+    return span

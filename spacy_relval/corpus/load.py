@@ -1,6 +1,7 @@
 """From a file or folder of annotations to tidy records, with an account of what was left out."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from pathlib import Path
 
 from ..errors import RelvalError
 from ..files import as_unicode, display_name
-from ..schema.names import fold
-from .account import check_readable, count, first_fault, has_faults, places, report, total
-from .formats.choice import Format, files_under, list_files, plain_suffix, read_file
+from ..schema.names import look_alikes
+from ..terminal import counted
+from .account import check_readable, first_fault, has_faults, places, report, total
+from .formats.choice import Format, files_under, find_format, list_files, plain_suffix, read_file
 from .record import BROKEN, NO_MENTION, Record
 from .tidy import NO_LABEL, settle, tidy
 
@@ -26,13 +28,7 @@ class Corpus:
     """The records to use."""
     report: list[str]
     """Lines for the user: what came in, and what was left out and why."""
-    warning: list[str]
-    """The same for a command that gives no report: empty, unless something was left out."""
-
-
-def parse_labels(values: Iterable[str]) -> list[str]:
-    """Labels from repeated or comma-separated options."""
-    return [label.strip() for value in values for label in value.split(",") if label.strip()]
+    has_faults: bool
 
 
 def annotation_files(path: Path, format: Format) -> list[Path]:
@@ -92,8 +88,15 @@ def load(
     lines += _look_alikes("mention types", (m.label for r in records for m in r.mentions))
     if assumes:
         lines.append("  only related pairs are listed, so a text's other pairs count as unrelated")
-    warning = lines if has_faults(records) else []
-    return Corpus([record for record in records if not record.left_out], lines, warning)
+    return Corpus([record for record in records if not record.left_out], lines, has_faults(records))
+
+
+def load_native(path: Path) -> list[Record]:
+    """For a command that gives no report, unless something was left out."""
+    corpus = load(path, find_format("jsonl"))
+    if corpus.has_faults:
+        print(*corpus.report, sep="\n", file=sys.stderr)
+    return corpus.records
 
 
 def _read_files(path: Path, format: Format) -> dict[Path, list[Record]]:
@@ -143,21 +146,16 @@ def _check_usable(name: str, format: Format, records: Sequence[Record]) -> None:
 
 
 def _look_alikes(kind: str, labels: Iterable[str]) -> list[str]:
-    """Warn of labels that differ only in letter case, letter width or separators."""
-    spellings: dict[str, list[str]] = {}
-    for label in sorted(set(labels)):
-        spellings.setdefault(fold(label.removesuffix(".")), []).append(label)
     return [
         f"  Warning: these {kind} look alike, but are kept apart: {', '.join(map(repr, alike))}"
-        for alike in spellings.values()
-        if len(alike) > 1
+        for alike in look_alikes(sorted(set(labels)))
     ]
 
 
 def describe_output(path: Path, records: Sequence[Record]) -> str:
     labels = {relation.label for record in records for relation in record.relations}
     return (
-        f"Out: {as_unicode(path)}: {count(len(records), 'document')}, "
-        f"{count(sum(len(r.mentions) for r in records), 'mention')}, "
-        f"{count(sum(len(r.relations) for r in records), 'triplet')}, {count(len(labels), 'label')}"
+        f"Out: {as_unicode(path)}: {counted(len(records), 'document')}, "
+        f"{counted(sum(len(r.mentions) for r in records), 'mention')}, "
+        f"{counted(sum(len(r.relations) for r in records), 'triplet')}, {counted(len(labels), 'label')}"
     )

@@ -74,7 +74,11 @@ def prepare_corpus(
     parts: dict[str, list[Record]] = {part: [] for part in PARTS}
     if known and not is_auto(format_name) and find_format(format_name).name != known.format:
         known = None
-    path = assets / corpus if known else _find(corpus, assets)
+    if_absent = (
+        f"The corpus {corpus!r} is no file or folder, here or in {assets}, "
+        f"and is none of: {', '.join(KNOWN)}"
+    )
+    path = assets / corpus if known else _find(corpus, assets, if_absent)
     format = find_format(known.format) if known else choose_format(format_name, path)
     guard(corpus_outputs(output_dir), [] if known else read_places(path, format))
     check_source(output_dir, path)
@@ -128,24 +132,16 @@ def find_text(name: str, assets: Path | None) -> Path:
     """Raw text by its path, or by its name in the project's assets."""
     if assets is None:
         return Path(name)
-    if (assets / name).exists() and name == Path(name).name or not Path(name).expanduser().exists():
-        if not (assets / name).exists():
-            origin = f" ({GIGAWORD})" if name == "gigaword" else ""
-            raise RelvalError(f"There is no text at {name}: put it in {assets / name}{origin}")
-        return assets / name
-    return Path(name).expanduser()
+    origin = f" ({GIGAWORD})" if name == "gigaword" else ""
+    return _find(name, assets, f"There is no text at {name}: put it in {assets / name}{origin}")
 
 
-def _find(corpus: str, assets: Path) -> Path:
-    as_path = Path(corpus).expanduser()
-    is_name = corpus == as_path.name
-    for path in (assets / corpus, as_path) if is_name else (as_path, assets / corpus):
-        if corpus.strip() and path.exists():
+def _find(name: str, assets: Path, if_absent: str) -> Path:
+    as_path = Path(name).expanduser()
+    for path in (assets / name, as_path) if name == as_path.name else (as_path, assets / name):
+        if name.strip() and path.exists():
             return path
-    raise RelvalError(
-        f"The corpus {corpus!r} is no file or folder, here or in {assets}, "
-        f"and is none of: {', '.join(KNOWN)}"
-    )
+    raise RelvalError(if_absent)
 
 
 def _read_own(

@@ -72,7 +72,7 @@ class Record:
     sentence_starts: list[int] | None = None
     """Character offsets at which sentences start, if the corpus gives them."""
     id: str | None = None
-    meta: dict[str, Any] = field(default_factory=dict)
+    """Where a tool exports a document more than once."""
     denied: list[tuple[Mention, Mention]] = field(default_factory=list)
     """The pairs that have a negative label."""
     doubts: set[tuple[Place | None, Place | None]] = field(default_factory=set)

@@ -1,14 +1,12 @@
 """A few annotated texts beside the distant labels, for wording that the seeds never reach."""
 
-import sys
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Span
 
-from ..corpus.formats.choice import find_format
-from ..corpus.load import load
+from ..corpus.load import load_native
 from ..corpus.record import Record
 from ..doc.sentences import Sentences
 from ..pipeline.noun_mentions import THING
@@ -22,10 +20,7 @@ def annotated_sentences(
 ) -> tuple[list[Sentence], int]:
     """With the finder's mentions, which the model will meet, in the place of the files'. Also
     returns how many triplets the files have: those of other labels or mentions can't be used."""
-    corpora = [load(path, find_format("jsonl")) for path in paths]
-    for line in (line for corpus in corpora for line in corpus.warning):
-        print(line, file=sys.stderr)
-    records = [record for corpus in corpora for record in corpus.records]
+    records = [record for path in paths for record in load_native(path)]
     sentences = [
         sentence
         for record, doc in zip(records, finder.pipe(r.text for r in records), strict=True)

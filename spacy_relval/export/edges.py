@@ -1,6 +1,5 @@
 """A graph's edge, and the evidence for it."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -47,10 +46,6 @@ class Edge:
         """Sorts the best supported edge first, whatever the order of the input."""
         numbers = -self.count, -self.documents, -(self.validity or 0)
         return *numbers, -(self.evidence[0].score or 0), self.head.id, self.label, self.tail.id
-
-    def evidence_json(self) -> str:
-        """For formats whose attributes can't be lists."""
-        return json.dumps([vars(each) for each in self.evidence], ensure_ascii=False)
 
 
 def nodes_of(edges: Iterable[Edge]) -> list[Node]:

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from spacy.tokens import Doc
 
 from ..errors import RelvalError, check_number
-from .documents import Document, PlainTriplet, from_docs
+from ..schema.names import match_label
+from .documents import Document, PlainTriplet
 from .edges import Edge, Evidence, nodes_of
 from .merging import Node, Use, answers_to, inner_words, merge
 from .quoting import Quoter
-from .reading import read_documents
+from .reading import from_docs, read_documents
 
 if TYPE_CHECKING:
     import networkx
@@ -120,14 +121,10 @@ class Graph:
         write(self.edges, Path(path), format, base_iri, force)
 
     def _known(self, label: str) -> str:
-        labels = self.labels
-        if label in labels or not labels:
-            return label
-        alike = [known for known in labels if known.lower() == label.lower()]
-        if len(alike) != 1:
-            listed = ", ".join(map(repr, labels))
+        if self.edges and not match_label(label, self.labels):
+            listed = ", ".join(map(repr, self.labels))
             raise RelvalError(f"No edge has the label {label!r}; the graph has {listed}")
-        return alike[0]
+        return match_label(label, self.labels) or label
 
 
 def _build(documents: Iterable[Document], threshold: float | None, exact: bool) -> Graph:

@@ -7,12 +7,16 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..errors import RelvalError
-from .documents import Document, Phrase, PlainTriplet, from_docs
+from .documents import Document, Phrase, PlainTriplet
+from .reading import from_docs
 from .standalone import Page, assemble
 
 MAX_CHARACTERS = 500_000
 MAX_MARKS = 15_000
 """Documents, mentions and triplets together."""
+
+
+_SHOWN = ("label", "score", "sources", "validity", "valid", "reason")
 
 
 def render(docs: Doc | Iterable[Doc], *, title: str = "Triplets", force: bool = False) -> Page:
@@ -98,14 +102,9 @@ def _document(document: Document) -> dict[str, Any]:
         "mentions": [[*span, kind] for span, kind in mentions.items()],
         "triplets": [
             {
+                **{key: getattr(claim, key) for key in _SHOWN},
                 "head": end(claim.head),
-                "label": claim.label,
                 "tail": end(claim.tail),
-                "score": claim.score,
-                "sources": claim.sources,
-                "validity": claim.validity,
-                "valid": claim.valid,
-                "reason": claim.reason,
             }
             for claim in document.claims
         ],

@@ -1,32 +1,57 @@
-"""Native JSONL and DocBin files to Documents."""
+"""Native JSONL, DocBin files and Docs to Documents."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..corpus.docs import read_docbin
 from ..corpus.formats.native import Locator, mention_candidates, read_mentions
 from ..corpus.parsing import fields
 from ..corpus.record import Mention, Record
+from ..doc.sentences import language_of
+from ..doc.triplets import span_json
 from ..errors import RelvalError
 from ..files import display_name
-from ..gold import UNTYPED
-from .documents import Document, Phrase, PlainTriplet, from_doc, unique_claims
+from ..gold import MENTIONS_KEY, UNTYPED, unique_mentions
+from .documents import Document, Phrase, PlainTriplet, unique_claims
 
 
 def read_documents(path: Path) -> Iterator[Document]:
     name = display_name(path)
+    documents: Iterator[Document] = (_document(row, at) for at, row in fields.read_rows(path))
+    if path.suffix.lower() == ".spacy":
+        documents = from_docs(read_docbin(path, Vocab()), f"{name}, ")
     document = None
-    for document in _read(path):
+    for document in documents:
         document.file = name
         yield document
     if document is None:
         raise RelvalError(f"{name}: holds no documents")
+
+
+def from_docs(docs: Doc | Iterable[Doc], prefix: str = "") -> Iterator[Document]:
+    if isinstance(docs, Doc | Span | str | dict) or not isinstance(docs, Iterable):
+        docs = [docs]  # type: ignore[list-item]
+    for number, doc in enumerate(docs, 1):
+        if not isinstance(doc, Doc):
+            raise RelvalError(f"Expected a Doc or several Docs, but got a {type(doc).__name__}")
+        mentions = unique_mentions([*doc.spans.get(MENTIONS_KEY, ()), *doc.ents])
+        validated = [triplet.to_json() | {"valid": True} for triplet in doc._.validated_triplets]
+        row = {
+            "text": doc.text,
+            "mentions": [span_json(mention) for mention in mentions if mention.text.strip()],
+            "triplets": doc._.triplets_json + validated,
+        }
+        starts = [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
+        document = _document(row, f"{prefix}document {number}")
+        yield replace(document, sentence_starts=starts, lang=language_of(doc))
 
 
 def select(documents: Iterable[Document], places: str | None, ids: list[str]) -> list[Document]:
@@ -56,18 +81,8 @@ def _range(part: str) -> tuple[int, float]:
     raise RelvalError(f"--documents has {part!r}, but takes places from 1 on, as in 3 or 1-50,70")
 
 
-def _read(path: Path) -> Iterator[Document]:
-    if path.suffix.lower() == ".spacy":
-        for number, doc in enumerate(read_docbin(path, Vocab()), 1):
-            document = from_doc(doc, f"{display_name(path)}, document {number}")
-            document.name = f"document {number}"
-            yield document
-    else:
-        for where, row in fields.read_rows(path):
-            yield _document(fields.mended(row)[0], where)
-
-
 def _document(row: fields.Row, where: str) -> Document:
+    row = fields.mended(row)[0]
     text = fields.string(row, "text", where)
     if "triplets" not in row and ("relations" in row or "mentions" not in row):
         raise RelvalError(

@@ -5,8 +5,6 @@ import json
 from importlib.resources import files
 from typing import Any
 
-from .visible import for_utf8
-
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 
 
@@ -44,7 +42,7 @@ def assemble(title: str, data: Any, *, styles: list[str], scripts: list[str]) ->
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>{html.escape(for_utf8(title))}</title>
+<title>{html.escape(title.encode(errors="replace").decode())}</title>
 <style>
 {joined("common.css", *styles)}</style>
 </head>

@@ -1,17 +1,11 @@
 """Stand-ins for characters that a file format or a terminal would not take as text."""
 
-_HALVES = dict.fromkeys(range(0xD800, 0xE000), 0xFFFD)
 # Unicode has a picture for each C0 control and for DEL: U+0007 becomes ␇.
 _PICTURES = {code: 0x2400 + code for code in range(0x20)} | {0x7F: 0x2421}
 _NOT_CHARACTERS = dict.fromkeys([0xFFFE, 0xFFFF], 0xFFFD)
 _XML = {code: picture for code, picture in _PICTURES.items() if chr(code) not in "\t\n"}
 _XML |= _NOT_CHARACTERS
 _LINE = _PICTURES | dict.fromkeys([*range(0x80, 0xA0), 0x2028, 0x2029], 0xFFFD)
-
-
-def for_utf8(text: str) -> str:
-    """UTF-8 can't hold half an emoji, nor the bytes of a file's name in another encoding."""
-    return text.translate(_HALVES)
 
 
 def for_xml(text: str) -> str:

@@ -1,6 +1,5 @@
 """Raw text through a pipeline, to rows of native JSONL."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -13,8 +12,7 @@ from spacy_relval_plugin.settings import Settings, ValidatorSettings
 
 from ..batching import by_size
 from ..corpus.docs import read_docbin, record_to_doc
-from ..corpus.formats.choice import find_format
-from ..corpus.load import load
+from ..corpus.load import load_native
 from ..corpus.raw_text.files import Text
 from ..pipeline.loading import load_pipeline, model_identity, use_gpu
 from ..pipeline.pipes import configure_pipeline, pipes_of, relation_pipes
@@ -76,10 +74,7 @@ class ExtractJob:
 def _read_examples(nlp: Language, path: Path) -> list[Doc]:
     if path.suffix == ".spacy":
         return read_docbin(path, nlp.vocab)
-    corpus = load(path, find_format("jsonl"))
-    for line in corpus.warning:
-        print(line, file=sys.stderr)
-    return [record_to_doc(nlp, record) for record in corpus.records]
+    return [record_to_doc(nlp, record) for record in load_native(path)]
 
 
 def as_shards(texts: Iterable[Text]) -> Iterator[list[dict[str, Any]]]:

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..corpus.docs import make_doc
+from ..corpus.docs import make_doc, span_of
 from ..corpus.raw_text.files import Text
 from ..corpus.raw_text.limits import check_size
 from ..corpus.record import Mention
@@ -164,7 +164,7 @@ class Extractor:
         ends = [(place(t.head), place(t.tail)) for t in read._.triplets]
         doc = self._doc(text, found, [mention for pair in ends for mention in pair])
         doc._.triplets = [
-            replace(t, head=_span(doc, head), tail=_span(doc, tail), evidence=None)
+            replace(t, head=span_of(doc, head), tail=span_of(doc, tail), evidence=None)
             for t, (head, tail) in zip(read._.triplets, ends, strict=True)
         ]
         if self.has_splitter and len(read):
@@ -176,7 +176,7 @@ class Extractor:
     def _doc(self, text: str, mentions: list[Mention] | None, cuts: Sequence[Mention] = ()) -> Doc:
         doc = make_doc(self.nlp, text, [*(mentions or ()), *cuts])
         if mentions is not None:
-            doc.spans[_GIVEN] = spans = [_span(doc, mention) for mention in mentions]
+            doc.spans[_GIVEN] = spans = [span_of(doc, mention) for mention in mentions]
             doc.set_ents(filter_spans(spans))
         return doc
 
@@ -196,9 +196,3 @@ class Extractor:
             "triplets": [triplet.to_json() for triplet in doc._.get(self.extension)],
             **({} if text.meta is None else {"meta": text.meta}),
         }
-
-
-def _span(doc: Doc, mention: Mention) -> Span:
-    span = doc.char_span(mention.start, mention.end, mention.label)
-    assert span is not None
-    return span

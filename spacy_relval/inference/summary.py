@@ -6,7 +6,7 @@ from typing import Any
 
 from ..pipeline.candidates.types import never_applies
 from ..schema.names import is_usual_type
-from ..terminal import printable
+from ..terminal import counted, printable
 
 VERDICTS, REASONS, OUTSIDE, UNUSED = "verdicts", "reasons", "outside", "unused"
 GIVEN, FITTING = "given", "fitting"
@@ -51,7 +51,7 @@ class Summary:
         verdicts = self.counts[VERDICTS]
         shown = ["valid", "rejected", *["not checked"] * bool(verdicts["not checked"])]
         lines = [
-            f"{_counted(self.documents, 'document')}, {_counted(verdicts.total(), 'triplet')}: "
+            f"{counted(self.documents, 'document')}, {counted(verdicts.total(), 'triplet')}: "
             + ", ".join(f"{verdicts[name]:,} {name}" for name in shown)
         ]
         for name, heading in _HEADINGS.items():
@@ -63,7 +63,3 @@ class Summary:
             if rest := sum(n for _, n in counts[_SHOWN:]):
                 lines.append(f"{rest:>8,}  others")
         return "\n".join(lines)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
-from ..corpus.docs import make_doc
+from ..corpus.docs import make_doc, span_of
 from ..corpus.formats.native import mention_candidates, read_mentions
 from ..corpus.parsing import fields
 from ..corpus.raw_text.limits import check_words
@@ -223,6 +223,4 @@ def _span(doc: Doc, mention: Mention, types: Mapping[tuple[int, int], str]) -> S
     """With its own type, or else that of the row's mention in the same place."""
     labels = (mention.label, types.get((mention.start, mention.end), UNTYPED))
     label = next((label for label in labels if label != UNTYPED), "")
-    span = doc.char_span(mention.start, mention.end, label)
-    assert span is not None
-    return span
+    return span_of(doc, replace(mention, label=label))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 _SPELLINGS = {
@@ -34,6 +34,14 @@ def match_label(name: str, known: Collection[str]) -> str | None:
         return name
     alike = [each for each in known if fold(each) == fold(name)]
     return alike[0] if len(alike) == 1 else None
+
+
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """The groups that differ only in letter case, letter width or separators."""
+    spellings: dict[str, list[str]] = {}
+    for name in names:
+        spellings.setdefault(re.sub(r"[.:/]", "", fold(name)), []).append(name)
+    return [alike for alike in spellings.values() if len(alike) > 1]
 
 
 def is_usual_type(name: str) -> bool:

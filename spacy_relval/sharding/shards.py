@@ -18,7 +18,7 @@ from typing import Any, Protocol
 
 from tqdm import tqdm
 
-from ..files import replacing
+from ..files import write_bytes
 from ..scratch import sweep
 
 Work = Callable[[list[Any]], Any]
@@ -135,5 +135,4 @@ def unpack(content: bytes) -> Any:
 
 def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(0o700, parents=True, exist_ok=True)  # the output may be private
-    with replacing(path) as new:
-        new.write_bytes(content)
+    write_bytes(path, content)

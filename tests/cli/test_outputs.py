@@ -14,7 +14,7 @@ import spacy
 import srsly
 import toy
 
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.files import replacing
 from spacy_relval.scratch import sweep
 
@@ -31,7 +31,7 @@ def folder(pipeline_folder, tmp_path, monkeypatch):
     shutil.copytree(pipeline_folder, "noted")
     spacy.blank("en").to_disk("theirs")
     for part in ("train", "dev", "test"):
-        write_docbin(toy.gold_docs(spacy.blank("en"), 20), Path(f"corpus/{part}.spacy"))
+        write_docbins({Path(f"corpus/{part}.spacy"): toy.gold_docs(spacy.blank("en"), 20)})
     for name in ("gold.jsonl", "more.jsonl", "texts/a.jsonl", "notes"):
         Path(name).parent.mkdir(exist_ok=True)
         srsly.write_jsonl(name, toy.rows(20))

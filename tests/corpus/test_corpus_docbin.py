@@ -7,7 +7,7 @@ from corpus_samples import JOINED, NATIVE, WORDS, report, triplets
 from spacy.tokens import Doc, Span
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.docs import read_docbin, record_to_doc, write_docbin
+from spacy_relval.corpus.docs import read_docbin, record_to_doc, write_docbins
 from spacy_relval.corpus.formats.choice import choose_format
 from spacy_relval.corpus.formats.docbin import REL
 from spacy_relval.corpus.load import load
@@ -31,7 +31,7 @@ def save(nlp, tmp_path):
             doc.ents = [Span(doc, 0, 1, "PER"), Span(doc, 2, 3, "ORG"), Span(doc, 4, 6, "LOC")]
             doc.user_data = {} if rel is None else {REL: rel}
             docs.append(doc)
-        write_docbin(docs, tmp_path / "tutorial.spacy")
+        write_docbins({tmp_path / "tutorial.spacy": docs})
         return tmp_path / "tutorial.spacy"
 
     return save
@@ -82,7 +82,7 @@ def test_a_docbin_of_entities_alone_is_refused(save):
 
 def test_a_gold_docbin_is_read_back_as_it_was_written(nlp, read, tmp_path):
     (before,) = read("jsonl", {**NATIVE, "negatives": [["Ada", "Oslo"]]}).records
-    write_docbin([record_to_doc(nlp, before)], tmp_path / "gold.spacy")
+    write_docbins({tmp_path / "gold.spacy": [record_to_doc(nlp, before)]})
     (after,) = load(tmp_path / "gold.spacy", choose_format("docbin", tmp_path)).records
     assert (after.text, after.relations) == (before.text, before.relations)
     assert set(after.negatives) == set(before.negatives)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.docs import make_doc, read_docbin, record_to_doc, write_docbin
+from spacy_relval.corpus.docs import make_doc, read_docbin, record_to_doc, write_docbins
 from spacy_relval.corpus.formats.choice import find_format
 from spacy_relval.corpus.formats.native import mention_candidates
 from spacy_relval.corpus.load import load
@@ -111,7 +111,7 @@ def test_offsets_survive_from_a_file_to_a_docbin(nlp, tmp_path_factory, marked):
     path = tmp_path_factory.getbasetemp() / "offsets.jsonl"
     path.write_text(json.dumps({"text": text, "triplets": triplets}))
     (record,) = load(path, find_format("jsonl")).records
-    write_docbin([record_to_doc(nlp, record)], path.with_suffix(".spacy"))
+    write_docbins({path.with_suffix(".spacy"): [record_to_doc(nlp, record)]})
     (doc,) = read_docbin(path.with_suffix(".spacy"), nlp.vocab)
     assert doc.text == text
     assert [t.head.text for t in doc._.triplets] == [
@@ -149,7 +149,7 @@ def test_a_missing_or_broken_docbin(nlp, tmp_path):
     path = tmp_path / "data.spacy"
     with pytest.raises(RelvalError, match="data.spacy: no such file"):
         read_docbin(path, nlp.vocab)
-    write_docbin([nlp("Hello")], path)
+    write_docbins({path: [nlp("Hello")]})
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(RelvalError, match="data.spacy: not a DocBin"):
         read_docbin(path, nlp.vocab)

@@ -27,7 +27,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.docs import record_to_doc, write_docbin
+from spacy_relval.corpus.docs import record_to_doc, write_docbins
 from spacy_relval.corpus.formats import native
 from spacy_relval.corpus.formats.choice import files_under, find_format
 from spacy_relval.corpus.load import load
@@ -91,7 +91,7 @@ def test_a_broken_mention_takes_only_its_own_pairs_with_it(read, nlp, format):
     assert triplets(corpus) == [("Ada", "r", "Bob")]
     assert corpus.report[0].endswith("1 record, 2 relations")
     assert "1 mention left out: broken\n    " in report(corpus) and "range" in report(corpus)
-    assert "1 relation skipped" in report(corpus) and corpus.warning == corpus.report
+    assert "1 relation skipped" in report(corpus) and corpus.has_faults
     doc = record_to_doc(nlp, corpus.records[0])
     assert judged_pairs(doc) == {((0, 3), (4, 7)), ((4, 7), (0, 3))}
     assert not marks_all_mentions(doc) and [token.ent_iob_ for token in doc[2:4]] == ["B", ""]
@@ -254,7 +254,7 @@ def test_half_an_emoji_keeps_the_offsets(read, nlp, tmp_path, format):
     corpus = read(format, content.replace("works_for", "works\\ude00"))
     assert triplets(corpus) == [("Ad\ufffd", "works\ufffd", "Norvane")]
     assert "read as U+FFFD" in report(corpus)
-    write_docbin([record_to_doc(nlp, corpus.records[0])], tmp_path / "out.spacy")
+    write_docbins({tmp_path / "out.spacy": [record_to_doc(nlp, corpus.records[0])]})
 
 
 def test_links_are_followed_once(tmp_path):

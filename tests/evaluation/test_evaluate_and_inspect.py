@@ -4,7 +4,7 @@ import spacy
 import toy
 
 from spacy_relval import Triplet
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.evaluation.errors import REVERSED, UNRELATED, confusion, findings
 from spacy_relval.evaluation.runs import evaluate_pipeline
 
@@ -14,7 +14,7 @@ def test_a_missed_mention_counts_only_end_to_end(relval, trained, tmp_path):
     ruler = trained.get_pipe("entity_ruler")
     ruler.add_patterns([{"label": k, "pattern": n} for n, k in toy.TYPES.items() if k != "Loc"])
     trained.to_disk(tmp_path / "model")
-    write_docbin(toy.gold_docs(trained, 10, patterns=toy.PATTERNS[8:9]), tmp_path / "test.spacy")
+    write_docbins({tmp_path / "test.spacy": toy.gold_docs(trained, 10, patterns=toy.PATTERNS[8:9])})
     table = relval(
         "evaluate", tmp_path / "model", tmp_path / "test.spacy", "-o", tmp_path / "m.json"
     )
@@ -49,7 +49,7 @@ def test_errors_and_a_report_in_which_text_stays_text(relval, trained, pipeline_
     changes = findings(evaluate_pipeline(trained, [bought, works]).gold_mentions)
     assert (len(changes["rejected_wrong"]), changes["errors"]) == (2, [])
 
-    write_docbin([bought, works, likes], tmp_path / "test.spacy")
+    write_docbins({tmp_path / "test.spacy": [bought, works, likes]})
     relval("evaluate", pipeline_folder, tmp_path / "test.spacy", "--report", tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page
@@ -62,8 +62,8 @@ def test_inspect_names_each_problem(relval, tmp_path):
     conflicting = train[0].copy()
     conflicting._.triplets = []
     train += toy.gold_docs(nlp, 1, patterns=[("{Peop} works. It is {Org}.", [(0, "works_for", 1)])])
-    write_docbin(train, tmp_path / "train.spacy")
-    write_docbin([conflicting], tmp_path / "test.spacy")
+    write_docbins({tmp_path / "train.spacy": train})
+    write_docbins({tmp_path / "test.spacy": [conflicting]})
     report = relval("inspect", tmp_path)
     assert "train: 1 of 4 (" in report
     assert "no relation or works_for" in report

@@ -7,10 +7,10 @@ import spacy
 from spacy.tokens import Span
 
 from spacy_relval import RelvalError, Triplet
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.corpus.parsing.grounding import find_occurrences
-from spacy_relval.export.documents import Phrase, from_docs
-from spacy_relval.export.reading import read_documents, select
+from spacy_relval.export.documents import Phrase
+from spacy_relval.export.reading import from_docs, read_documents, select
 
 TEXT = "😀 The oak table is red."
 TRIPLET = {"head": "table", "label": "Material", "tail": "oak"}
@@ -95,7 +95,7 @@ def test_a_docbin_reads_like_its_docs(tmp_path):
     doc.ents = [Span(doc, 5, 6, "COLOR")]
     doc._.triplets = [Triplet(doc[3:4], "Material", doc[2:3], validity=0.25, valid=False)]
     doc._.validated_triplets = [Triplet(doc[3:4], "Color", doc.ents[0])]
-    write_docbin([doc], tmp_path / "in.spacy")
+    write_docbins({tmp_path / "in.spacy": [doc]})
     [document], [direct] = read_documents(tmp_path / "in.spacy"), from_docs(doc)
     assert (document.claims, document.mentions) == (direct.claims, direct.mentions)
     assert [claim.valid for claim in document.claims] == [False, True]

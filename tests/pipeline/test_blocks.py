@@ -12,7 +12,7 @@ from thinc.api import Linear, Model, Relu, chain
 from toy import words
 
 from spacy_relval import RelvalError, Triplet, calibrate
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.models.pairs import Hypothesis
 from spacy_relval.training.template import project_root
 
@@ -63,7 +63,7 @@ def label_only():
 
 def test_spacy_train_with_an_own_model_and_suggester(tmp_path):
     gold = toy.gold_docs(spacy.blank("en"), 70, patterns=toy.PATTERNS[:7])
-    write_docbin(gold, data := tmp_path / "data.spacy")
+    write_docbins({(data := tmp_path / "data.spacy"): gold})
     config = load_config(project_root() / "configs/classifier.cfg")
     config["components"]["relation_classifier"] = {"factory": "relation_classifier", **OWN}
     config["training"]["optimizer"]["learn_rate"] = 0.05

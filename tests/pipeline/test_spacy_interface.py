@@ -15,7 +15,7 @@ from thinc.api import Adam
 from toy import words
 
 from spacy_relval import RelvalError, Triplet
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.training.template import project_root
 
 NAMES = ["relation_classifier", "relation_validator"]
@@ -90,7 +90,7 @@ def test_the_mentions_of_an_annotating_component_are_trained_on(encoder):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_spacy_debug_model(encoder, tmp_path, capsys, name):
-    write_docbin(toy.gold_docs(spacy.blank("en"), 10), data := tmp_path / "data.spacy")
+    write_docbins({(data := tmp_path / "data.spacy"): toy.gold_docs(spacy.blank("en"), 10)})
     overrides = {
         "paths.train": str(data),
         "paths.dev": str(data),
@@ -107,7 +107,7 @@ def test_spacy_debug_model(encoder, tmp_path, capsys, name):
 
 
 def test_spacy_evaluate(pipeline_folder, tmp_path, capsys):
-    write_docbin(toy.gold_docs(spacy.blank("en"), 10), tmp_path / "test.spacy")
+    write_docbins({tmp_path / "test.spacy": toy.gold_docs(spacy.blank("en"), 10)})
     scores = evaluate(pipeline_folder, tmp_path / "test.spacy", spans_key="val", silent=False)
     assert scores["spans_val_f"] > 0.9 and "works_for" in capsys.readouterr().out
 

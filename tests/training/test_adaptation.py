@@ -8,7 +8,7 @@ import srsly
 import toy
 
 from spacy_relval import Triplet
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 
 NEW = [("{Peop} in {Loc}.", [(0, "lives_in", 1)]), ("{Peop} never saw {Loc}.", [])]
 TEXT = "Ada works for Acme. Ben in Oslo. Lumora was sold to Norvane. Eli likes Acme."
@@ -25,7 +25,7 @@ def save_corpus(folder, patterns, keep=None):
         docs = toy.gold_docs(nlp, size, seed, patterns)
         for doc in docs:
             doc._.triplets = [t for t in doc._.triplets if keep in (None, t.label)]
-        write_docbin(docs, folder / f"{part}.spacy")
+        write_docbins({folder / f"{part}.spacy": docs})
     return folder
 
 
@@ -85,7 +85,7 @@ def adapt(relval, base, corpus, output, *options):
 def test_it_ships_nothing_worse_than_it_started_from(relval, project, pipeline_folder, tmp_path):
     corpus = save_corpus(tmp_path / "new", toy.PATTERNS)
     swapped = [(text, [(t, label, h) for h, label, t in held]) for text, held in toy.PATTERNS]
-    write_docbin(toy.gold_docs(spacy.blank("en"), 120, patterns=swapped), corpus / "train.spacy")
+    write_docbins({corpus / "train.spacy": toy.gold_docs(spacy.blank("en"), 120, patterns=swapped)})
     nlp = adapt(relval, pipeline_folder, corpus, tmp_path / "out", "--max-steps", 20)
     assert "training made it worse" in relval.stderr
     assert nlp(TEXT)._.triplets_json == spacy.load(pipeline_folder)(TEXT)._.triplets_json

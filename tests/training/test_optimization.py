@@ -7,14 +7,14 @@ import srsly
 import toy
 
 from spacy_relval import RelvalError
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 
 TEXTS = [row["text"] for row in toy.rows(30, seed=7)]
 
 
 @pytest.fixture
 def optimize(relval, tmp_path):
-    write_docbin(toy.gold_docs(spacy.blank("en"), 60, seed=3), tmp_path / "dev.spacy")
+    write_docbins({tmp_path / "dev.spacy": toy.gold_docs(spacy.blank("en"), 60, seed=3)})
 
     def run(model, *options, fails=False):
         options = "--dev", tmp_path / "dev.spacy", *options

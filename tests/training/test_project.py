@@ -10,7 +10,7 @@ from packaging.version import Version
 from spacy.cli.debug_config import debug_config
 from weasel.util import load_project_config
 
-from spacy_relval.corpus.docs import write_docbin
+from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.gold import set_judged
 from spacy_relval.training.presets import load_preset
 from spacy_relval.training.schedule import encoder_key, fit_learn_rate
@@ -71,7 +71,7 @@ def test_the_papers_experiment(project, encoder, tmp_path, both_directions):
         for doc in docs:
             pairs = [(t.head, t.tail) for t in doc._.triplets] or [doc.ents]
             set_judged(doc, pairs + [pair[::-1] for pair in pairs] * both_directions)
-        write_docbin(docs, tmp_path / "my project/corpus/toy" / f"{part}.spacy")
+        write_docbins({tmp_path / "my project/corpus/toy" / f"{part}.spacy": docs})
     options = {"runs": 3, "validators": 2, "epochs": 2, "learn_rate": 0.0003}
     tables = project("paper-experiment", corpus="toy", encoder=encoder, **options)
     results = srsly.read_json("metrics/toy-paper.json")
@@ -115,7 +115,7 @@ def test_the_shipped_configs_are_valid(relval, tmp_path):
 def test_a_fitted_config_keeps_a_dollar_and_a_bad_one_is_named(relval, encoder, tmp_path):
     relval("init", tmp_path)
     for part in ("train", "dev"):
-        write_docbin(toy.gold_docs(spacy.blank("en"), 10), tmp_path / f"a$b/{part}.spacy")
+        write_docbins({tmp_path / f"a$b/{part}.spacy": toy.gold_docs(spacy.blank("en"), 10)})
     command = "train", tmp_path / "a$b", tmp_path / "out", "--configs", tmp_path / "configs"
     command += "--only-configs", "--only", "classifier", "--encoder", encoder
     relval(*command)

@@ -39,7 +39,7 @@ def _record(path: Path) -> Record:
     strays = [line for line in found if isinstance(line, RelvalError)]
     if strays and not lines:
         raise strays[0]
-    record = Record(display_name(path), _text(path), id=path.stem)
+    record = Record(display_name(path), _text(path))
     for stray in strays:  # it may have been a mention or a relation
         record.mark(stray)
         record.doubt()

@@ -28,7 +28,6 @@ def _fill(record: Record, row: fields.Row) -> None:
     tokens = record.tokens or []
     firsts = accumulate(map(len, sentences), initial=0)
     record.sentence_starts = [tokens[i][0] for i in firsts if i < len(tokens)]
-    record.id = fields.name(row, "doc_key", where)
 
     def covers(key: str) -> bool:
         """A list for each sentence, though it be empty, shows that the layer was annotated."""

@@ -36,7 +36,7 @@ def read(path: Path) -> Iterator[Record]:
     tasks: dict[str, _Task] = {}
 
     def fill(record: Record, row: Row) -> None:
-        task = _task(record, row)
+        task = _task(record, row)  # it adds the task's id to `where`
         tasks[record.where] = task
 
     records = list(read_each(fields.scan_rows(path), fill))
@@ -85,7 +85,7 @@ def _records(first: Record, task: _Task, shown: dict[str, str]) -> list[Record]:
             name = next(iter(task.texts))
         by_field.setdefault(name, []).extend(task.marks.get(tag, ()))
 
-    records = [first, *(Record(first.where, "", id=first.id) for _ in list(by_field)[1:])]
+    records = [first, *(Record(first.where, "") for _ in list(by_field)[1:])]
     homes: dict[str | None, tuple[Record, Mention]] = {}
     for record, (name, marks) in zip(records, by_field.items(), strict=True):
         record.text = task.texts[name]
@@ -119,8 +119,8 @@ def _task(record: Record, row: Row) -> _Task:
             f"{where}: this is a JSON-MIN export, which holds no relations; export as JSON"
         )
     data = fields.as_object(fields.required(row, "data", where), f"{where}, in 'data'")
-    record.id = fields.name(row, "id", where)
-    where = record.where = f"{where} (task {record.id})" if record.id else where
+    if id := fields.name(row, "id", where):
+        where = record.where = f"{where} (task {id})"
     task = _Task(dict(_strings(data)))
 
     key = "completions" if "completions" in row and "annotations" not in row else "annotations"

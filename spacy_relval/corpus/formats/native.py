@@ -41,10 +41,6 @@ def _distinct_mentions(row: fields.Row, where: str) -> Iterable[Any]:
     return {repr(value): value for value in fields.items(row, "mentions", where)}.values()
 
 
-def read_meta(row: fields.Row, where: str) -> fields.Row | None:
-    return None if row.get("meta") is None else fields.as_object(row["meta"], f"{where}, in 'meta'")
-
-
 class _Found(NamedTuple):
     likely: Sequence[Mention]
     all: Sequence[Mention]
@@ -117,8 +113,6 @@ def _fill(record: Record, row: fields.Row) -> None:
     record.text = fields.string(row, "text", where)
     if "relations" in row or not {"mentions", "negatives"} & row.keys():
         fields.required(row, "triplets", where)
-    record.id = None if row.get("id") is None else str(row["id"])
-    record.meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
     record.all_mentions = row.get("mentions") is not None
     for value in _distinct_mentions(row, where):
         found = attempt(mention_candidates, record.text, value, where)

@@ -37,7 +37,6 @@ def _fill(record: Record, row: Row) -> None:
     _annotate(record, row)
     if row.get("relations") is None or view not in _RELATION_VIEWS:
         record.never_judged()
-    record.meta = row["meta"] if isinstance(row.get("meta"), dict) else {}
 
 
 def _annotate(record: Record, row: Row) -> None:

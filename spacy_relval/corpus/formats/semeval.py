@@ -101,7 +101,7 @@ def _sentence(line: str, where: str) -> Record:
         return char_mention(text, places[opening], min(places[closing], len(text)), None, where)
 
     mentions = [mention("e1"), mention("e2")]
-    return Record(where, text, mentions, sentence_starts=[0], id=number)
+    return Record(where, text, mentions, sentence_starts=[0])
 
 
 def _labelled(record: Record, line: str, where: str) -> Record:

@@ -28,7 +28,6 @@ def read(path: Path) -> Iterator[Record]:
 def _fill(record: Record, row: fields.Row) -> None:
     where = record.where
     set_words(record, fields.strings(row, "tokens", where))
-    record.id = None if row.get("orig_id") is None else str(row["orig_id"])
     record.all_mentions = fields.required(row, "entities", where) is not None
 
     def mention(entity: Any) -> Mention:

@@ -27,4 +27,3 @@ def _fill(record: Record, row: fields.Row) -> None:
         for role in ("subj", "obj")
     )
     relate_pair(record, subject, fields.name(row, "relation", where), object_)
-    record.id = fields.name(row, "id", where)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ...errors import RelvalError
 from ...files import display_name, open_text, parse_json
@@ -46,15 +46,7 @@ def parse_line(line: str, where: str, loads: Loads = parse_json) -> Row:
 
 def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
     """Yield the place and content of each object in a JSON list, or of JSON lines one by one."""
-    return _strictly(scan_rows(path))
-
-
-def parse_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:
-    return _strictly(scan_stream(io.StringIO(text), name))
-
-
-def _strictly(rows: Scanned) -> Iterator[tuple[str, Row]]:
-    for where, row in rows:
+    for where, row in scan_rows(path):
         if isinstance(row, RelvalError):
             raise row
         yield where, row
@@ -66,22 +58,25 @@ def scan_rows(path: Path, loads: Loads = parse_json) -> Scanned:
         yield from scan_stream(stream, display_name(path), loads)
 
 
-def scan_stream(stream: IO[str], name: str, loads: Loads = parse_json) -> Scanned:
-    opening = list(_through_first_text(stream))
-    if not isinstance(attempt(parse_line, "".join(opening), name, loads), RelvalError):
-        yield from _scan_lines(chain(opening, stream), name, loads)
-    elif (text := "".join(opening) + stream.read()).strip():
-        yield from _scan_whole(text, name, loads)
+def scan_stream(stream: Iterator[str], name: str, loads: Loads = parse_json) -> Scanned:
+    first, lines = peek(stream)
+    if not isinstance(attempt(parse_line, first, name, loads), RelvalError):
+        yield from scan_lines(lines, name, loads)
+    elif first:
+        yield from _scan_whole("".join(lines), name, loads)
 
 
-def _through_first_text(lines: Iterator[str]) -> Iterator[str]:
+def peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The first line that isn't blank, and all the lines."""
+    seen = []
     for line in lines:
-        yield line
+        seen.append(line)
         if line.strip():
-            return
+            return line, chain(seen, lines)
+    return "", iter(seen)
 
 
-def _scan_lines(lines: Iterable[str], name: str, loads: Loads) -> Scanned:
+def scan_lines(lines: Iterable[str], name: str, loads: Loads = parse_json) -> Scanned:
     for number, line in enumerate(lines, 1):
         if line.strip():
             where = f"{name}, line {number}"
@@ -101,7 +96,7 @@ def _scan_whole(text: str, name: str, loads: Loads) -> Scanned:
             raise RelvalError(
                 f"{name}, line {error.lineno}: not JSON ({error.msg}) near {found}"
             ) from None
-        yield from _scan_lines(io.StringIO(text), name, loads)
+        yield from scan_lines(io.StringIO(text), name, loads)
         return
     if isinstance(whole, list):
         yield from numbered(whole, name)

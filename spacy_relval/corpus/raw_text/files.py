@@ -6,14 +6,13 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ...errors import BadDocumentError, RelvalError
 from ...files import STDIN, as_unicode, display_name, open_text, parse_json
 from ..formats.choice import files_under, list_files, plain_suffix
-from ..formats.native import read_mentions, read_meta
+from ..formats.native import read_mentions
 from ..parsing import fields
 from ..record import Mention
 from . import gigaword
@@ -70,11 +69,7 @@ def _read_all(
                 on_error(found)
     if other_types:
         counts = ", ".join(f"{number:,} {kind}" for kind, number in other_types.items())
-        _tell(f"Passed over the Gigaword documents that are no stories: {counts}")
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr)
+        print(f"Passed over the Gigaword documents that are no stories: {counts}", file=sys.stderr)
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -87,31 +82,22 @@ def _lines(path: Path) -> Iterator[str]:
         raise RelvalError(f"{display_name(path)}: {error.strerror}") from None
 
 
-def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The first line that isn't blank, and all the lines."""
-    seen = []
-    for line in lines:
-        seen.append(line)
-        if line.strip():
-            return line, chain(seen, lines)
-    return "", iter(seen)
-
-
 def _read_file(path: Path, id: str, other_types: Counter[str]) -> Found:
     name, suffix = display_name(path), plain_suffix(path)
     try:
-        first, lines = _peek(_lines(path))
+        first, lines = fields.peek(_lines(path))
         if not first:
-            _tell(f"{name} holds no text")
+            print(f"{name} holds no text", file=sys.stderr)
             if suffix in _PROSE:
                 yield Text(id, "".join(lines), name)
         elif suffix == ".json" or (suffix in _JSON_LINES and re.match(r"\s*\[\s*(\{|$)", first)):
-            for number, (where, row) in enumerate(fields.parse_rows("".join(lines), name), 1):
+            for number, (where, row) in enumerate(fields.scan_stream(lines, name), 1):
                 yield _row(row, where, f"{id}:{number}")
         elif gigaword.OPENING.match(first):
             yield from _stories(lines, name, other_types)
         elif suffix in _JSON_LINES or (_is_row(first) if suffix else _OBJECT.match(first)):
-            yield from _rows(lines, name, id)
+            for where, row in fields.scan_lines(lines, name):
+                yield _row(row, where, f"{id}:{where.rpartition(' ')[2]}")
         elif suffix not in _PLAIN or _GIGAWORD_NAME.fullmatch(path.name):
             expected = "a .txt or .md file, JSONL with 'text' in each line, or Gigaword SGML"
             yield fields.unexpected(name, expected, first.strip())
@@ -128,29 +114,23 @@ def _is_row(line: str) -> bool:
         return False
 
 
-def _rows(lines: Iterable[str], name: str, id: str) -> Found:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            where = f"{name}, line {number}"
-            try:
-                row = fields.parse_line(line, where)
-            except RelvalError as error:
-                yield error
-            else:
-                yield _row(row, where, f"{id}:{number}")
-
-
-def _row(row: fields.Row, where: str, made_id: str) -> Text | RelvalError:
+def _row(row: fields.Row | RelvalError, where: str, made_id: str) -> Text | RelvalError:
+    if isinstance(row, RelvalError):
+        return row
     try:
         mended, _ = fields.mended(row)
         text = fields.string(mended, "text", where)
         mentions, absent = read_mentions(text, mended, where)
-        meta = read_meta(row, where)
+        meta = (
+            None
+            if row.get("meta") is None
+            else fields.as_object(row["meta"], f"{where}, in 'meta'")
+        )
     except RelvalError as error:
         named = "" if row.get("id") is None else f"document {fields.show(row['id'])}: "
         return BadDocumentError(str(error).replace(f"{where}: ", f"{where}: {named}", 1))
     if absent:
-        _tell(f"{where}: passed over mentions that are not in the text: {absent}")
+        print(f"{where}: passed over mentions that are not in the text: {absent}", file=sys.stderr)
     id = made_id if row.get("id") is None else row["id"]
     return Text(id, text, where, None if row.get("mentions") is None else mentions, meta)
 
@@ -172,7 +152,7 @@ def _is_gigaword(path: Path) -> bool:
     if plain_suffix(path) not in _SGML:
         return False
     try:
-        return bool(gigaword.OPENING.match(_peek(_lines(path))[0]))
+        return bool(gigaword.OPENING.match(fields.peek(_lines(path))[0]))
     except RelvalError:
         return False
 
@@ -190,5 +170,5 @@ def _files_in(folder: Path) -> list[Path]:
     if not wanted:
         raise RelvalError(f"{folder}: this folder has no .txt, .md, .jsonl or Gigaword file")
     if others := [file for file in files if file not in wanted]:
-        _tell(f"Passed over in {folder}: {list_files(others, folder)}")
+        print(f"Passed over in {folder}: {list_files(others, folder)}", file=sys.stderr)
     return sorted(wanted)

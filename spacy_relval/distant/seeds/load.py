@@ -8,7 +8,7 @@ from ...corpus.parsing import fields
 from ...corpus.parsing.pairs import read_pairs
 from ...corpus.tidy import means_no_relation
 from ...errors import RelvalError
-from ...files import open_text, read_json
+from ...files import listed, read_json
 from ...pipeline.noun_mentions import term_key
 from ...schema.names import fold
 from ...sharding.shards import digest
@@ -68,12 +68,6 @@ class Seeds:
         wordnet = (self.wordnet.synsets, self.wordnet.senses) if self.wordnet else None
         lists = [sorted(self.pairs.items()), sorted(self.parts), sorted(self.part_nouns)]
         return digest(lists, self.words, wordnet)
-
-
-def listed(values: Sequence[str]) -> list[str]:
-    """Of repeated options, each a path or several names with commas between."""
-    lists = ([each] if Path(each).exists() else each.split(",") for each in values)
-    return [name.strip() for names in lists for name in names if name.strip()]
 
 
 def load_seeds(sources: Sequence[str], assets: Path | None = None) -> Seeds:
@@ -144,17 +138,10 @@ def _add_words(seeds: Seeds, lists: fields.Row, where: str) -> str:
 
 def _add_has_part(seeds: Seeds, path: Path) -> str:
     before = len(seeds.parts)
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if line.strip():
-                where = f"{path}, line {number}"
-                row = fields.parse_line(line, where)
-                ends = (fields.required(row, key, where) for key in ("arg1", "arg2"))
-                whole, part = (
-                    term_key(fields.string(fields.as_object(end, where), "normalized", where))
-                    for end in ends
-                )
-                seeds.parts.add((part, whole))
+    for where, row in fields.read_rows(path):
+        ends = (fields.required(row, key, where) for key in ("arg1", "arg2"))
+        whole, part = (term_key(fields.string(end, "normalized", where)) for end in ends)
+        seeds.parts.add((part, whole))
     seeds.label(PART_OF)
     return f"{len(seeds.parts) - before:,} pairs"
 

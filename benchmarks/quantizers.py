@@ -1,0 +1,112 @@
+"""The package's quantiser against ONNX Runtime's two, on the same exported graphs.
+
+python benchmarks/quantizers.py training/conll04/pipeline corpus/conll04/dev.spacy
+"""
+
+import logging
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+import onnx
+import spacy
+import torch
+import typer
+
+from spacy_relval.corpus.docs import read_docbin
+from spacy_relval.doc.votes import read_votes
+from spacy_relval.evaluation.runs import run_on_gold_mentions
+from spacy_relval.models.onnx import quantizer
+from spacy_relval.pipeline.pipes import output_triplets, relation_pipes
+from spacy_relval.terminal import as_text, percent
+
+ROUNDS = 3
+READ_ALONE = 100
+
+
+def dynamic(model, sample):
+    """With weights of 7 bits, which its manual advises for x86 without VNNI."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    del model.graph.value_info[:]
+    with tempfile.TemporaryDirectory() as folder:
+        quantize_dynamic(model, file := Path(folder, "q"), per_channel=True, reduce_range=True)
+        return onnx.load(file)
+
+
+def blockwise(model, sample):
+    """Accuracy level 4 multiplies in 8 bits, with a scale for each block of a token's vector."""
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+    tool = MatMulNBitsQuantizer(model, bits=8, is_symmetric=True, accuracy_level=4)
+    tool.process()
+    return tool.model.model
+
+
+QUANTIZERS = {"ours": quantizer.quantize, "quantize_dynamic": dynamic, "MatMulNBits": blockwise}
+
+
+def load(pipeline, gold, quantize):
+    """As `optimize` does it, on the Docs that are then measured."""
+    nlp = spacy.load(pipeline, exclude=["ner"])
+    backends = [pipe.backend() for pipe in relation_pipes(nlp)] if quantize else []
+    for backend in backends:
+        backend.sample = []
+    run_on_gold_mentions(nlp, gold)
+    with patch.object(quantizer, "quantize", quantize):
+        for backend in backends:
+            backend.optimize()
+    return nlp
+
+
+def probabilities(docs):
+    return {
+        (i, vote.source, vote.triplet(option).key): option.probability
+        for i, doc in enumerate(docs)
+        for vote in read_votes(doc)
+        for option in vote.options
+    }
+
+
+def gaps(one, other):
+    one, other = probabilities(one), probabilities(other)
+    return [abs(one[key] - other[key]) for key in one.keys() & other.keys()]
+
+
+def found(nlp, docs):
+    return {(i, t.key) for i, doc in enumerate(docs) for t in output_triplets(nlp, doc)}
+
+
+def main(pipeline: Path, data: Path):
+    logging.disable(logging.WARNING)
+    torch.set_num_threads(1)
+    gold = read_docbin(data, spacy.blank("en").vocab)
+    systems = {name: load(pipeline, gold, q) for name, q in {"float32": None, **QUANTIZERS}.items()}
+    runs, seconds = {}, {name: [] for name in systems}
+    for name, nlp in [*systems.items()] * ROUNDS:
+        start = time.process_time()
+        runs[name] = run_on_gold_mentions(nlp, gold)
+        seconds[name].append(time.process_time() - start)
+
+    rows = [["", "speed-up", "F1", "triplets changed", "mean error", "alone or in a batch"]]
+    exact = runs["float32"].docs
+    for name, nlp in systems.items():
+        docs, scores = runs[name].docs, runs[name].scores()
+        alone = [run_on_gold_mentions(nlp, [doc]).docs[0] for doc in gold[:READ_ALONE]]
+        rows.append(
+            [
+                name,
+                f"{min(seconds['float32']) / min(seconds[name]):.2f}",
+                percent((scores["validated"] or scores["predicted"])["micro"]["f"]),
+                f"{len(found(nlp, docs) ^ found(nlp, exact))} of {len(found(nlp, exact))}",
+                f"{fmean(gaps(docs, exact)):.4f}",
+                f"{max(gaps(alone, docs)):.1g}",
+            ]
+        )
+    print(as_text(rows))
+
+
+if __name__ == "__main__":
+    typer.run(main)
