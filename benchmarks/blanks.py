@@ -112,7 +112,7 @@ def semeval(corpus: Path, pretrained: str, share: float = 0.1, epochs: int = 6, 
                 overrides = settings | {"system.seed": seed}
                 config = fit_config(config, folder, encoder=encoder, overrides=overrides)
                 train_component(config, folder / "a")
-                scores = evaluate_pipeline(spacy.load(folder / "a/model-last"), test).to_json()
+                scores = evaluate_pipeline(spacy.load(folder / "a/model-last"), test)[0]
             f1 = scores["gold_mentions"]["predicted"]["semeval_macro_f1"]
             print(f"seed {seed}, {encoder}: F1 {100 * f1:.1f}", flush=True)
 

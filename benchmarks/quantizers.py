@@ -19,8 +19,8 @@ from spacy_relval.corpus.docs import read_docbin
 from spacy_relval.doc.votes import read_votes
 from spacy_relval.evaluation.runs import run_on_gold_mentions
 from spacy_relval.models.onnx import quantizer
-from spacy_relval.pipeline.pipes import output_triplets, relation_pipes
-from spacy_relval.terminal import as_text, percent
+from spacy_relval.pipeline.pipes import relation_pipes
+from spacy_relval.terminal import as_text
 
 ROUNDS = 3
 READ_ALONE = 100
@@ -75,8 +75,8 @@ def gaps(one, other):
     return [abs(one[key] - other[key]) for key in one.keys() & other.keys()]
 
 
-def found(nlp, docs):
-    return {(i, t.key) for i, doc in enumerate(docs) for t in output_triplets(nlp, doc)}
+def found(run):
+    return {(i, t.key) for i, doc in enumerate(run.docs) for t in run.output(doc)}
 
 
 def main(pipeline: Path, data: Path):
@@ -91,18 +91,18 @@ def main(pipeline: Path, data: Path):
         seconds[name].append(time.process_time() - start)
 
     rows = [["", "speed-up", "F1", "triplets changed", "mean error", "alone or in a batch"]]
-    exact = runs["float32"].docs
+    exact = runs["float32"]
     for name, nlp in systems.items():
-        docs, scores = runs[name].docs, runs[name].scores()
+        run = runs[name]
         alone = [run_on_gold_mentions(nlp, [doc]).docs[0] for doc in gold[:READ_ALONE]]
         rows.append(
             [
                 name,
                 f"{min(seconds['float32']) / min(seconds[name]):.2f}",
-                percent((scores["validated"] or scores["predicted"])["micro"]["f"]),
-                f"{len(found(nlp, docs) ^ found(nlp, exact))} of {len(found(nlp, exact))}",
-                f"{fmean(gaps(docs, exact)):.4f}",
-                f"{max(gaps(alone, docs)):.1g}",
+                f"{list(run.f1('micro').values())[-1]:.1f}",
+                f"{len(found(run) ^ found(exact))} of {len(found(exact))}",
+                f"{fmean(gaps(run.docs, exact.docs)):.4f}",
+                f"{max(gaps(alone, run.docs)):.1g}",
             ]
         )
     print(as_text(rows))

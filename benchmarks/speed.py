@@ -154,7 +154,7 @@ def main(
             baseline.main(data / "train.spacy", folder / "baseline", EPOCHS.get(each, 3))
         if not (folder / "optimized").exists():
             paths = str(folder / "pipeline"), folder / "optimized", data / "dev.spacy"
-            print(*optimize_pipeline(*paths, MAX_LOSS), sep="\n")
+            optimize_pipeline(*paths, MAX_LOSS)
         print(table(each, folder, data / "test.spacy", threads), end="\n\n", flush=True)
     if articles:
         with tempfile.TemporaryDirectory() as scratch:

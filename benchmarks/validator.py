@@ -21,7 +21,7 @@ def cascade(model: str, data: Path, read_below: list[float]) -> None:
     gold = read_docbin(data, nlp.vocab)
     for value in read_below:
         nlp.get_pipe("relation_validator").configure(read_below=value)
-        metrics = evaluate_pipeline(nlp, gold).to_json()
+        metrics = evaluate_pipeline(nlp, gold)[0]
         share = metrics["validator"]["pairs_read"] / metrics["validator"]["pairs"]
         f1 = metrics["gold_mentions"]["validated"]["macro"]["f"]
         print(f"read_below {value}: {share:.0%} of pairs read, macro-F1 {100 * f1:.1f}", flush=True)

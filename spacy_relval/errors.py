@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from typing import Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 
 class RelvalError(ValueError):
@@ -39,10 +39,15 @@ def check_format(what: str, found: Any, supported: int) -> None:
 
 
 def check_fields(settings: Any) -> None:
-    """Of a dataclass, those that are declared as `str` or `bool`."""
+    """Of a dataclass, those declared as `str`, `bool`, a `Literal`, or a number that is
+    `Annotated` with its bounds."""
     for field in fields(settings):
-        value = getattr(settings, field.name)
-        if field.type in (str, bool) and type(value) is not field.type:
+        value, args = getattr(settings, field.name), get_args(field.type)
+        if get_origin(field.type) is Literal:
+            check_choice(field.name, value, args)
+        elif get_origin(field.type) is Annotated and not (value is field.default is None):
+            check_number(field.name, value, *args[1:], whole=args[0] is int)
+        elif field.type in (str, bool) and type(value) is not field.type:
             kind = "a string" if field.type is str else "true or false"
             raise RelvalError(f"{field.name} is {value!r}, but must be {kind}")
 

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from inspect import Parameter, signature
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
+# With the least value, and perhaps the greatest, for `check_fields`.
+Count = Annotated[int, 0]
+Share = Annotated[float, 0, 1]
+Hypotheses = Literal["auto", "packed", "separate", "none"]
 
 
 @dataclass(frozen=True)
@@ -13,13 +17,13 @@ class MarkerSettings:
     """Of the default model."""
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    window: int = 192
-    reading: str = "sentence"
-    markers: str = "typed"
-    pooling: str = "spans"
+    window: Annotated[int, 16] = 192
+    reading: Literal["sentence", "pair", "ordered_pair"] = "sentence"
+    markers: Literal["typed", "plain"] = "typed"
+    pooling: Literal["spans", "entity_start", "cls"] = "spans"
     freeze_embeddings: bool = True
-    frozen_layers: int = 0
-    max_learn_rate: float | None = None
+    frozen_layers: Count = 0
+    max_learn_rate: Annotated[float | None, 0, 1] = None
     mixed_precision: bool = True
 
 
@@ -30,11 +34,11 @@ class Settings(MarkerSettings):
     schema: Any = None
     mentions: Any = "ents"
     type_map: Any = field(default_factory=dict)
-    threshold: float | None = None
-    sentence_window: int = 0
-    max_distance: int = 100
-    max_pairs: int = 5000
-    exclusive: str = "auto"
+    threshold: Annotated[float | None, 0, 1] = None
+    sentence_window: Count = 0
+    max_distance: Count = 100
+    max_pairs: Annotated[int, 1] = 5000
+    exclusive: Literal["auto", "pair", "direction", "none"] = "auto"
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,18 @@ class ClassifierSettings(Settings):
 
 @dataclass(frozen=True)
 class ValidatorSettings(Settings):
-    reading: str = "pair"
+    reading: Literal["pair", "ordered_pair"] = "pair"
     entailment: Any = None
     entailment_model: str = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
-    hypotheses: str = "auto"
+    hypotheses: Hypotheses = "auto"
     wording: Any = "template"
-    decision: str = "mix"
+    decision: Literal["mix", "pick"] = "mix"
     propose: bool = False
-    read_below: float = 1.0
-    min_threshold: float = 0.3
-    wrong_labels: int = 1
-    wrong_mentions: float = 1.5
-    wrong_spans: float = 0.7
+    read_below: Share = 1.0
+    min_threshold: Share = 0.3
+    wrong_labels: Annotated[int, 1] = 1
+    wrong_mentions: Annotated[float, 0] = 1.5
+    wrong_spans: Share = 0.7
 
 
 def takes(settings: type) -> Callable[[F], F]:

@@ -1,20 +1,11 @@
-"""Arguments and output that several commands share."""
+"""Arguments that several commands share."""
 
-import json
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import typer
 
-from ..doc.plain import unwrapped
 from ..errors import RelvalError
-from ..files import STDIN, is_stream, writing_text
-from ..sharding.shards import Cluster, Shards
-from ..terminal import as_text, printable
+from ..sharding.shards import Cluster
 
 MODEL = typer.Argument(help="An installed pipeline's name, or a pipeline's folder.")
 GPU_ID = typer.Option(-1, help="The GPU to use; -1 is the CPU.")
@@ -28,57 +19,24 @@ RAY_ADDRESS = typer.Option(None, help="Use the running cluster at this address, 
 WORKERS = typer.Option(0, min=0, help="Ray's workers; 0: one for each CPU, or each GPU.")
 
 
-def cluster(ray: bool, address: str | None, workers: int, gpu_id: int) -> Cluster | None:
+NEGATIVE_LABEL = typer.Option([], help="A label that means no relation. Repeat it, or use commas.")
+AIMED_PRECISION = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1.")
+
+
+def cluster(
+    ray: bool, address: str | None, workers: int, gpu_id: int
+) -> tuple[Cluster | None, int]:
+    """With the GPU for the job to use: a worker of Ray's sees only its own."""
     needs("--workers", workers, "--ray or --ray-address", ray or address)
     if address and "://" in address:
         raise RelvalError("--ray-address is HOST:PORT or auto: run this on a node of the cluster")
-    return Cluster(address, workers, gpu_id >= 0) if ray or address else None
+    return (
+        (Cluster(address, workers, gpu_id >= 0), min(gpu_id, 0))
+        if ray or address
+        else (None, gpu_id)
+    )
 
 
 def needs(option: str, value: Any, other: str, other_value: Any) -> None:
     if value and not other_value:
         raise RelvalError(f"{option} has no effect without {other}")
-
-
-@contextmanager
-def shards_for(output: Path | None, on_ray: Cluster | None) -> Iterator[Shards]:
-    """Finished shards lie in OUTPUT.shards until the output is written, for a rerun to take up."""
-    is_file = output is not None and output != STDIN and not is_stream(output)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(f"{output}.shards") if is_file else Path(scratch) if on_ray else None
-        shards = Shards(folder, on_ray)
-        yield shards
-        shards.remove()
-    if shards.reused:
-        print(f"Took {shards.reused:,} finished shards from an earlier run", file=sys.stderr)
-
-
-def write_rows(rows: Iterable[dict[str, Any]], output: Path | None) -> None:
-    """As JSONL, which replaces `output` once all rows are there, or else as tables."""
-    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    if output is None:
-        for number, row in enumerate(rows, 1):
-            print(_readable(row, number), end="\n\n", flush=True)
-    elif output == STDIN:
-        sys.stdout.writelines(lines)
-    else:
-        with writing_text(output) as stream:
-            stream.writelines(lines)
-
-
-def _readable(row: dict[str, Any], number: int) -> str:
-    table = [["", "head", "label", "tail", "score", "validity", ""]]
-    for t in row["triplets"]:
-        words = (unwrapped(t["head"]["text"]), t["label"], unwrapped(t["tail"]["text"]))
-        numbers = [t.get(key) for key in ("score", "validity")]
-        verdict = f"rejected: {t['reason']}" if t.get("reason") else "rejected"
-        table.append(
-            [
-                "",
-                *map(printable, words),
-                *(f"{n:.2f}" if isinstance(n, float) else "-" for n in numbers),
-                printable(verdict, 100) if t["valid"] is False else "",
-            ]
-        )
-    body = as_text(table, left=(1, 2, 3, 6)) if row["triplets"] else "  no triplets"
-    return f"{printable(row.get('id', number))}: {printable(row['text'], 400)}\n{body}"

@@ -12,8 +12,7 @@ from typing import Any
 import srsly
 from weasel.util import parse_config_overrides
 
-from ..corpus.folder import MENTIONS
-from ..corpus.sources import check_source
+from ..corpus.folder import MENTIONS, check_source
 from ..errors import RelvalError
 from ..files import listed, unpacked
 

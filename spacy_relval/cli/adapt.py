@@ -4,7 +4,7 @@ import typer
 
 from ..training.adaptation import Adaptation
 from ..training.template import project_root
-from ._options import GPU_ID
+from ._options import AIMED_PRECISION, GPU_ID
 
 
 def adapt(
@@ -17,7 +17,7 @@ def adapt(
     rehearsal: float = typer.Option(0.3, min=0, help="Earlier texts for each new one."),
     configs: Path | None = typer.Option(None, help="A configs folder, if not the shipped one."),
     preset: str = typer.Option("default", help="A folder in configs, if not the pipeline's own."),
-    precision: float = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1."),
+    precision: float = AIMED_PRECISION,
     seed: int = typer.Option(0),
     max_steps: int = typer.Option(0, min=0, help="0 fits the steps to the corpus."),
     gpu_id: int = GPU_ID,

@@ -5,14 +5,14 @@ import typer
 from ..outputs import PIPELINE, Output, guard
 from ..pipeline.loading import use_gpu
 from ..training.assembly import assemble_pipeline, assembled_parts, calibrate_and_save
-from ._options import GPU_ID
+from ._options import AIMED_PRECISION, GPU_ID
 
 
 def assemble(
     training: Path = typer.Argument(help="Folder with ner, classifier and validator."),
     output: Path = typer.Argument(help="Where the pipeline goes."),
     dev: Path = typer.Option(help="The development .spacy file to calibrate on."),
-    precision: float = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1."),
+    precision: float = AIMED_PRECISION,
     gpu_id: int = GPU_ID,
 ) -> None:
     """Join the trained components into one pipeline, and calibrate its validator."""

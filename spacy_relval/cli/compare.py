@@ -3,10 +3,12 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
+from ..evaluation.tables import score_table
 from ..files import write_bytes, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
 from ..pipeline.loading import use_gpu
-from ..training.comparison import compare_runs, relation_tables
+from ..terminal import as_text
+from ..training.comparison import compare_runs
 from ._options import GPU_ID
 
 
@@ -28,10 +30,11 @@ def compare(
             raise RelvalError(f"{folder} holds no trained classifier; run the train step first")
     use_gpu(gpu_id)
     results = compare_runs(training, data, before)
-    print(relation_tables(results))
+    for name, scores in results["test"].items():
+        print(as_text(score_table({name: scores})), end="\n\n")
     write_json(output, results)
     written = [output]
     if histories := {name: rows for name, rows in results["epochs"].items() if rows}:
         written.append(plots)
         write_bytes(plots, epoch_plots(histories))
-    print(f"\nWrote {', '.join(map(str, written))}")
+    print(f"Wrote {', '.join(map(str, written))}")

@@ -1,13 +1,13 @@
 import sys
 from pathlib import Path
+from typing import Literal
 
 import typer
 
-from ..corpus.folder import SHARDS
+from ..corpus.folder import SHARDS, check_source
 from ..corpus.preparation import find_text
-from ..corpus.sources import check_source
 from ..distant.corpus import DistantSettings, distant_outputs, label_corpus, with_schema
-from ..distant.parser import DEFAULT_PARSER, parser_path
+from ..distant.parser import DEFAULT_PARSER, check_parser
 from ..distant.seeds.load import load_seeds
 from ..files import listed
 from ..inference.validation import ValidateJob
@@ -34,10 +34,10 @@ def distant(
     negatives: float = typer.Option(
         _DEFAULT.negatives, help="Sentences without a label for each labelled one."
     ),
-    split: str = typer.Option(
+    split: Literal["pairs", "shuffle"] = typer.Option(
         _DEFAULT.split, help="pairs: no pair is in two parts. shuffle: sentences at random."
     ),
-    labels: str = typer.Option(
+    labels: Literal["stated", "matched"] = typer.Option(
         _DEFAULT.labels, help="stated: by the wording. matched: every match, and no negatives."
     ),
     validate: bool = typer.Option(False, help="Discard labels that a zero-shot validator rejects."),
@@ -65,23 +65,18 @@ def distant(
     check_source(output, source)
     if extra and settings.takes_every_match:
         print("--labels matched is the thesis's protocol, so the annotated texts are left out")
-    on_ray = cluster(ray, ray_address, workers, gpu_id)
-    parser_path(parser)
+    on_ray, gpu_id = cluster(ray, ray_address, workers, gpu_id)
+    check_parser(parser)
     loaded = load_seeds(seeds, assets)
     for name, count in loaded.counts.items():
         print(f"Seeds from {name}: {count}", flush=True)
-    templates, check = with_schema(loaded, load_schema(schema or [])), None
-    if validate:
-        check = ValidateJob(
-            templates, located(entailment_model), gpu_id=min(gpu_id, 0) if on_ray else gpu_id
-        )
+    templates = with_schema(loaded, load_schema(schema or []))
+    check = ValidateJob(templates, located(entailment_model), gpu_id=gpu_id) if validate else None
     shards = Shards(output / SHARDS, on_ray)
     parser = located(parser) or parser
     tally = label_corpus(
         source, output, loaded, templates, parser, settings, shards, check, after, extra
     )
-    if shards.reused:
-        print(f"Took {shards.reused:,} finished shards from an earlier run")
     print(f"\n{tally}\n\nWrote {output}")
     for part, counts in tally.parts.items():
         if not counts["triplets"]:

@@ -36,8 +36,7 @@ def evaluate(
     use_gpu(gpu_id)
     nlp = load_pipeline(model)
     configure_pipeline(nlp, threshold, precision)
-    evaluation = evaluate_pipeline(nlp, read_docbin(data, nlp.vocab))
-    metrics, run = evaluation.to_json(), evaluation.gold_mentions
+    metrics, run = evaluate_pipeline(nlp, read_docbin(data, nlp.vocab))
     print(summary(metrics))
 
     if output:

@@ -12,10 +12,12 @@ from ..corpus.raw_text.files import read_texts
 from ..errors import BadDocumentError, RelvalError
 from ..files import STDIN, display_name
 from ..inference.extraction import ExtractJob, as_shards
+from ..inference.output import write_results
 from ..inference.summary import Summary
 from ..outputs import RESULTS, Output, guard
 from ..pipeline.loading import located
 from ..schema.labels import load_schema
+from ..sharding.shards import Shards
 from ._options import (
     GPU_ID,
     MODEL,
@@ -27,8 +29,6 @@ from ._options import (
     WORKERS,
     cluster,
     needs,
-    shards_for,
-    write_rows,
 )
 
 
@@ -57,8 +57,8 @@ def extract(
     needs("--entailment-model", entailment_model, "--schema", schema)
     needs("--encoder", encoder, "--examples", examples)
     guard([Output(output, RESULTS)], [input, model, schema, entailment_model, examples, encoder])
-    summary = Summary()
-    on_ray, failures = cluster(ray, ray_address, workers, gpu_id), 0
+    on_ray, gpu_id = cluster(ray, ray_address, workers, gpu_id)
+    summary, failures = Summary(), 0
     job = ExtractJob(
         model=located(model) or model,
         schema=load_schema(schema).to_json() if schema else None,
@@ -70,7 +70,7 @@ def extract(
         precision=precision,
         mentions=mentions,
         type_map=dict(entry.split("=", 1) for entry in type_map),
-        gpu_id=min(gpu_id, 0) if on_ray else gpu_id,
+        gpu_id=gpu_id,
     )
 
     if job.schema == []:
@@ -92,9 +92,9 @@ def extract(
         with redirect_stderr(io.StringIO()):  # a broken record should not wait for hours of work
             total = sum(1 for _ in map(extractor.check, read_texts(input, on_error=stop_if_broken)))
 
-    def rows(results: Iterator[Any]) -> Iterator[dict[str, Any]]:
+    def rows(shards: Shards) -> Iterator[dict[str, Any]]:
         has_text = False
-        for result in results:
+        for result in shards.run(job, as_shards(texts), extractor):
             for message in result["failures"]:
                 report(BadDocumentError(message))
             summary.add_json(result["summary"])
@@ -108,9 +108,7 @@ def extract(
             raise RelvalError(f"{cause}, so nothing was written")
         summary.check_given_types()
 
-    with shards_for(output, on_ray) as shards:
-        found = rows(shards.run(job, as_shards(texts), extractor))
-        write_rows(tqdm(found, total=total, unit="doc", disable=output is None or None), output)
+    write_results(rows, output, on_ray, total)
     print(summary, file=sys.stderr)
     if failures:
         raise RelvalError(f"{failures} of the documents failed; the others were written")

@@ -3,9 +3,7 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
-from ..export.answers import edge_table, summary
-from ..export.graph import BASE_IRI, Graph
-from ..export.iris import check_base_iri
+from ..export.iris import BASE_IRI, check_base_iri
 from ..outputs import guard
 
 
@@ -33,9 +31,11 @@ def graph(
     force: bool = typer.Option(False, "--force", help="Write even a page too large to open."),
 ) -> None:
     """Merge triplets across documents into a graph; export it, or ask it a question."""
-    if output is not None:
-        from ..export.writing import graph_outputs
+    from ..export.answers import edge_table, summary
+    from ..export.graph import Graph
+    from ..export.writing import graph_outputs
 
+    if output is not None:
         check_base_iri(base_iri)
         guard(graph_outputs(output, format), inputs)
     elif format is not None:

@@ -13,5 +13,4 @@ def optimize(
     max_loss: float = typer.Option(MAX_LOSS, help="The points of F1 that it may lose."),
 ) -> None:
     """Export the relation components to ONNX Runtime with int8 weights, for speed on a CPU."""
-    for line in optimize_pipeline(model, output, dev, max_loss):
-        print(line, flush=True)
+    optimize_pipeline(model, output, dev, max_loss)

@@ -5,6 +5,7 @@ import typer
 from ..corpus.formats.choice import FORMAT_NAMES
 from ..corpus.preparation import KNOWN, prepare_corpus
 from ..files import listed
+from ._options import NEGATIVE_LABEL
 
 
 def prepare(
@@ -14,11 +15,7 @@ def prepare(
     format: str = typer.Option("auto", help=f"Your own corpus's format: {FORMAT_NAMES}."),
     lang: str = typer.Option("en", help="The language, for spaCy's tokenizer."),
     seed: int = typer.Option(0, help="The seed for a part that has to be split off."),
-    negative_label: list[str] = typer.Option(
-        [], help="A label that means no relation. Repeat it, or use commas."
-    ),
+    negative_label: list[str] = NEGATIVE_LABEL,
 ) -> None:
     """Convert a corpus to training, development and test DocBins."""
-    labels = listed(negative_label)
-    for line in prepare_corpus(corpus, output_dir, assets, format, lang, seed, labels):
-        typer.echo(line)
+    prepare_corpus(corpus, output_dir, assets, format, lang, seed, listed(negative_label))

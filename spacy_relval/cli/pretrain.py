@@ -38,7 +38,4 @@ def pretrain(
     settings = BlanksSettings(steps, batch, learn_rate, blank, word_loss, seed)
     use_gpu(gpu_id)
     source, encoder = find_text(text, assets), encoder or Settings.encoder
-    for line in pretrain_encoder(
-        source, output, encoder, parser, settings, words, checkpoint_every
-    ):
-        print(line, flush=True)
+    pretrain_encoder(source, output, encoder, parser, settings, words, checkpoint_every)

@@ -4,29 +4,19 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from tqdm import tqdm
+from spacy.util import minibatch
 
-from ..batching import by_size
 from ..corpus.parsing.fields import read_rows
 from ..errors import RelvalError
 from ..files import display_name
+from ..inference.output import write_results
 from ..inference.summary import Summary
 from ..inference.validation import ROWS_PER_SHARD, ValidateJob
 from ..outputs import RESULTS, Output, guard
 from ..pipeline.loading import located
 from ..schema.labels import load_schema
-from ._options import (
-    GPU_ID,
-    OUTPUT,
-    PRECISION,
-    RAY,
-    RAY_ADDRESS,
-    THRESHOLD,
-    WORKERS,
-    cluster,
-    shards_for,
-    write_rows,
-)
+from ..sharding.shards import Shards
+from ._options import GPU_ID, OUTPUT, PRECISION, RAY, RAY_ADDRESS, THRESHOLD, WORKERS, cluster
 
 
 def validate(
@@ -45,20 +35,17 @@ def validate(
 ) -> None:
     """Check whether each text states the triplets given with it."""
     guard([Output(output, RESULTS)], [input, schema, model])
-    on_ray = cluster(ray, ray_address, workers, gpu_id)
+    on_ray, gpu_id = cluster(ray, ray_address, workers, gpu_id)
     templates = load_schema(schema).to_json() if schema else None
-    gpu_id = min(gpu_id, 0) if on_ray else gpu_id
     job = ValidateJob(templates, located(model), threshold, precision, gpu_id)
     work, summary = None if on_ray else job.start(), Summary()
 
-    def rows(results: Iterator[Any]) -> Iterator[dict[str, Any]]:
-        for result in results:
+    def rows(shards: Shards) -> Iterator[dict[str, Any]]:
+        for result in shards.run(job, minibatch(read_rows(input), ROWS_PER_SHARD), work):
             summary.add_json(result["summary"])
             yield from result["rows"]
         if not summary.documents:
             raise RelvalError(f"{display_name(input)} holds no rows, so nothing was written")
 
-    with shards_for(output, on_ray) as shards:
-        done = rows(shards.run(job, by_size(read_rows(input), lambda _: 1, ROWS_PER_SHARD), work))
-        write_rows(tqdm(done, unit="doc", delay=2, disable=output is None or None), output)
+    write_results(rows, output, on_ray)
     print(summary, file=sys.stderr)

@@ -1,13 +1,15 @@
-"""Annotations in any format to a gold DocBin, with an optional development split."""
+"""Records to gold DocBins, under the labels that the user wants."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..errors import RelvalError
-from ..files import read_json
-from .docs import blank_pipeline, record_to_doc, write_docbins
-from .load import Corpus, describe_output
+from spacy.language import Language
+
+from ..files import as_unicode, read_json
+from ..terminal import counted
+from .docs import record_to_doc, write_docbins
 from .parsing import fields
-from .split import split_off
+from .record import Record
 
 
 def read_label_names(path: Path) -> dict[str, str]:
@@ -19,19 +21,13 @@ def read_label_names(path: Path) -> dict[str, str]:
     return names
 
 
-def write_corpus(
-    corpus: Corpus, output: Path, lang: str, dev: Path | None, dev_share: float, seed: int
-) -> list[str]:
-    """Write the records, some of them to `dev` if that is given, and describe each file."""
-    if not 0 < dev_share < 1:
-        raise RelvalError(f"--dev-share is {dev_share}, but must lie between 0 and 1")
-    nlp = blank_pipeline(lang)
-    outputs = {output: corpus.records}
-    if dev is not None:
-        outputs[output], outputs[dev] = split_off(corpus.records, dev_share, seed)
-    write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in outputs.items()})
-    lines = [describe_output(path, records) for path, records in outputs.items()]
-    parts = dict.fromkeys(record.part for record in corpus.records if record.part)
-    if len(parts) > 1:
-        lines.append(f"Warning: this mixes the parts {', '.join(parts)}; --part picks one")
-    return lines
+def write_parts(nlp: Language, parts: Mapping[Path, Sequence[Record]]) -> None:
+    write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in parts.items()})
+    for path, records in parts.items():
+        labels = [relation.label for record in records for relation in record.relations]
+        mentions = sum(len(record.mentions) for record in records)
+        sizes = len(records), mentions, len(labels), len(set(labels))
+        described = map(counted, sizes, ("document", "mention", "triplet", "label"))
+        print(f"Out: {as_unicode(path)}: {', '.join(described)}")
+        if not labels:
+            print(f"Warning: {path} has no triplets, so scores on it will mean nothing")

@@ -3,14 +3,13 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RelvalError
-from ..files import as_unicode, display_name
+from ..files import display_name
 from ..schema.names import look_alikes
-from ..terminal import counted
 from .account import check_readable, first_fault, has_faults, places, report, total
 from .formats.choice import Format, files_under, find_format, list_files, plain_suffix, read_file
 from .record import BROKEN, NO_MENTION, Record
@@ -84,8 +83,13 @@ def load(
         for label in negative_labels
         if label.casefold() not in labels
     ]
-    lines += _look_alikes("labels", (x.label for r in records for x in r.relations))
-    lines += _look_alikes("mention types", (m.label for r in records for m in r.mentions))
+    types = {mention.label for record in records for mention in record.mentions}
+    kept = {relation.label for record in records for relation in record.relations}
+    lines += [
+        f"  Warning: these {kind} look alike, but are kept apart: {', '.join(map(repr, alike))}"
+        for kind, spelled in (("labels", kept), ("mention types", types))
+        for alike in look_alikes(sorted(spelled))
+    ]
     if assumes:
         lines.append("  only related pairs are listed, so a text's other pairs count as unrelated")
     return Corpus([record for record in records if not record.left_out], lines, has_faults(records))
@@ -143,19 +147,3 @@ def _check_usable(name: str, format: Format, records: Sequence[Record]) -> None:
         raise RelvalError(f"{name}: none of its records can be used ({records[0].left_out})")
     if format.if_no_relations:
         raise RelvalError(f"{name}: this export holds no relations. {format.if_no_relations}")
-
-
-def _look_alikes(kind: str, labels: Iterable[str]) -> list[str]:
-    return [
-        f"  Warning: these {kind} look alike, but are kept apart: {', '.join(map(repr, alike))}"
-        for alike in look_alikes(sorted(set(labels)))
-    ]
-
-
-def describe_output(path: Path, records: Sequence[Record]) -> str:
-    labels = {relation.label for record in records for relation in record.relations}
-    return (
-        f"Out: {as_unicode(path)}: {counted(len(records), 'document')}, "
-        f"{counted(sum(len(r.mentions) for r in records), 'mention')}, "
-        f"{counted(sum(len(r.relations) for r in records), 'triplet')}, {counted(len(labels), 'label')}"
-    )

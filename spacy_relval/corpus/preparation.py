@@ -6,21 +6,21 @@ from pathlib import Path
 
 from ..errors import RelvalError
 from ..outputs import guard
-from .docs import blank_pipeline, record_to_doc, write_docbins
-from .folder import REPORT, read_report
+from .conversion import write_parts
+from .docs import blank_pipeline
+from .folder import REPORT, check_source, corpus_outputs, read_report, record_source
 from .formats.choice import Format, choose_format, find_format, is_auto
-from .load import annotation_files, describe_output, load, read_places
+from .load import Corpus, annotation_files, load, read_places
 from .record import Record
-from .sources import check_source, corpus_outputs, record_source
-from .split import PARTS, part_named, split_off
+from .split import part_named, split_off
 
 HELD_OUT = 0.1
 """The share of the training records that makes a part which the corpus lacks."""
 
 GIGAWORD = "get Gigaword under licence from https://catalog.ldc.upenn.edu/LDC2011T07"
 
-Sources = list[tuple[Path, str | None]]
-"""Files or folders, each with its part, or None where its name gives none."""
+Parts = Iterator[tuple[str, Corpus]]
+"""Each with the part of those records that name none themselves."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,10 @@ def prepare_corpus(
     lang: str = "en",
     seed: int = 0,
     negative_labels: Sequence[str] = (),
-) -> Iterator[str]:
-    """Write `train.spacy`, `dev.spacy` and `test.spacy`, yielding a report line by line."""
+) -> None:
+    """Write `train.spacy`, `dev.spacy` and `test.spacy`, and print a report."""
     nlp = blank_pipeline(lang)
     known = KNOWN.get(corpus)
-    parts: dict[str, list[Record]] = {part: [] for part in PARTS}
     if known and not is_auto(format_name) and find_format(format_name).name != known.format:
         known = None
     if_absent = (
@@ -83,31 +82,29 @@ def prepare_corpus(
     guard(corpus_outputs(output_dir), [] if known else read_places(path, format))
     check_source(output_dir, path)
     is_distant = read_report(output_dir) is not None
-    if known:
-        yield from _read_known(known, path, negative_labels, parts)
-    else:
-        yield from _read_own(path, format, negative_labels, parts)
+    parts: dict[str, list[Record]] = {part: [] for part in PARTS}
+    for part, loaded in (
+        _read_known(known, path, negative_labels)
+        if known
+        else _read_own(path, format, negative_labels)
+    ):
+        print(*loaded.report, sep="\n")
+        for record in loaded.records:
+            parts[record.part or part].append(record)
 
     if not any(record.relations for record in parts["train"]):
         raise RelvalError(f"{corpus}: the training part has no relations to learn from")
     for part in ("test", "dev"):
         if not parts[part]:
             parts["train"], parts[part] = split_off(parts["train"], HELD_OUT, seed)
-            yield f"No {part} part is given: took {HELD_OUT:.0%} of train for it, with seed {seed}"
-    outputs = {output_dir / f"{part}.spacy": records for part, records in parts.items()}
-    write_docbins({file: (record_to_doc(nlp, r) for r in rs) for file, rs in outputs.items()})
+            print(f"No {part} part is given: took {HELD_OUT:.0%} of train for it, with seed {seed}")
+    write_parts(nlp, {output_dir / f"{part}.spacy": records for part, records in parts.items()})
     record_source(output_dir, path)
     if is_distant:
         (output_dir / REPORT).unlink()
-    for path, records in outputs.items():
-        yield describe_output(path, records)
-        if not any(record.relations for record in records):
-            yield f"Warning: {path} has no triplets, so scores on it will mean nothing"
 
 
-def _read_known(
-    known: KnownCorpus, folder: Path, negative_labels: Sequence[str], parts: dict[str, list[Record]]
-) -> Iterator[str]:
+def _read_known(known: KnownCorpus, folder: Path, negative_labels: Sequence[str]) -> Parts:
     names = max(known.layouts, key=lambda names: any((folder / n).is_file() for n in names))
     advice = f"{known.origin}, and put {', '.join(names)} in {folder}"
     for i, name in enumerate(names):
@@ -118,14 +115,12 @@ def _read_known(
             corpus = load(path, find_format(known.format), negative_labels)
         except RelvalError as error:
             raise RelvalError(f"{error}. The file may be cut off. {advice}") from None
-        yield from corpus.report
         if known.sizes and len(corpus.records) != known.sizes[i]:
-            yield (
+            corpus.report.append(
                 f"Warning: the published {name} has {known.sizes[i]:,} records, so this one is "
                 f"cut off or changed. {advice}"
             )
-        for record in corpus.records:
-            parts[record.part or part_named(name) or "train"].append(record)
+        yield part_named(name) or "train", corpus
 
 
 def find_text(name: str, assets: Path | None) -> Path:
@@ -144,33 +139,19 @@ def _find(name: str, assets: Path, if_absent: str) -> Path:
     raise RelvalError(if_absent)
 
 
-def _read_own(
-    path: Path,
-    format: Format,
-    negative_labels: Sequence[str],
-    parts: dict[str, list[Record]],
-) -> Iterator[str]:
-    sources = _sources(path, format)
-    named = {part for _, part in sources}
-    if "train" not in named:
-        has_rest = None in named and len(named) > 1
-        sources = [(s, part or "train") for s, part in sources] if has_rest else [(path, "train")]
-    for source, part in sources:
-        if part is None:
-            yield f"Passed over {source}: its name is none of train, dev and test"
-            continue
-        corpus = load(source, format, negative_labels)
-        yield from corpus.report
-        for record in corpus.records:
-            parts[record.part or part].append(record)
-
-
-def _sources(path: Path, format: Format) -> Sources:
-    """The files and subfolders directly in a folder that hold annotations."""
-    if not path.is_dir():
-        return []
-    entries = dict.fromkeys(
-        path / file.relative_to(path).parts[0] for file in annotation_files(path, format)
-    )
+def _read_own(path: Path, format: Format, negative_labels: Sequence[str]) -> Parts:
+    """The files and subfolders directly in a folder may be named for their parts."""
+    files = annotation_files(path, format) if path.is_dir() else []
+    entries = (path / file.relative_to(path).parts[0] for file in files)
     # A brat file is one document, so `training_plan.ann` names no part.
-    return [(e, None if e.suffix == ".ann" else part_named(e.name)) for e in entries]
+    sources = {e: None if e.suffix == ".ann" else part_named(e.name) for e in entries}
+    if "train" not in (named := set(sources.values())):
+        has_rest = None in named and len(named) > 1
+        sources = (
+            {s: part or "train" for s, part in sources.items()} if has_rest else {path: "train"}
+        )
+    for source, part in sources.items():
+        if part is None:
+            print(f"Passed over {source}: its name is none of train, dev and test")
+        else:
+            yield part, load(source, format, negative_labels)

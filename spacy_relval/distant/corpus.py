@@ -5,20 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from spacy.language import Language
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from tqdm import tqdm
+
+from spacy_relval_plugin.settings import Count
 
 from ..batching import by_size
 from ..corpus import folder
 from ..corpus.docs import write_docbins
+from ..corpus.folder import corpus_outputs, record_source
 from ..corpus.raw_text.files import read_texts
-from ..corpus.sources import corpus_outputs, record_source
 from ..corpus.split import PARTS
 from ..doc.triplets import span_json
-from ..errors import RelvalError, check_choice, check_number
+from ..errors import RelvalError, check_fields
 from ..files import replacing, write_json
 from ..inference.validation import ROWS_PER_SHARD, ValidateJob
 from ..outputs import PIPELINE, FileKind, Output
@@ -37,21 +40,17 @@ _OWNERS = FileKind("a file that `distant` wrote", (".json",), r'\A\{\s*"train": 
 
 @dataclass(frozen=True)
 class DistantSettings:
-    max_distance: int = 6
-    max_words: int = 150
-    per_pair: int = 10
-    per_label: int = 0
-    negatives: float = 0.3
-    split: str = "pairs"
-    labels: str = "stated"
+    max_distance: Count = 6
+    max_words: Annotated[int, 1] = 150
+    per_pair: Count = 10
+    per_label: Count = 0
+    negatives: Annotated[float, 0] = 0.3
+    split: Literal["pairs", "shuffle"] = "pairs"
+    labels: Literal["stated", "matched"] = "stated"
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_choice("split", self.split, ("pairs", "shuffle"))
-        check_choice("labels", self.labels, ("stated", "matched"))
-        for name in ("max_distance", "max_words", "per_pair", "per_label"):
-            check_number(name, getattr(self, name), int(name == "max_words"), whole=True)
-        check_number("negatives", self.negatives, 0)
+        check_fields(self)
 
     @property
     def takes_every_match(self) -> bool:
@@ -176,7 +175,7 @@ def _checked(
         ]
         return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
 
-    results = shards.run(job, by_size(map(row, sentences), lambda _: 1, ROWS_PER_SHARD))
+    results = shards.run(job, minibatch(map(row, sentences), ROWS_PER_SHARD))
     rows = tqdm(
         (r for done in results for r in done["rows"]), "validating", len(sentences), disable=None
     )

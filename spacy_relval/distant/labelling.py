@@ -3,24 +3,24 @@
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
 from ..corpus.raw_text.paragraphs import Tokens, as_doc, sentence_key, sentences
+from ..pipeline.loading import files_of
 from ..pipeline.noun_mentions import NounMentions, mention_keys
 from ..sharding.shards import Work, digest
-from .parser import NounForms, load_parser, parser_path
+from .parser import NounForms, load_parser
 from .rules.matching import Finding, Matcher, near_pairs
 from .rules.screening import Screen
 from .seeds.lexicon import set_lexicon
 from .seeds.load import Seeds
 
 SHARD_CHARACTERS = 300_000
-_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -32,19 +32,46 @@ class LabelJob:
 
     def fingerprint(self) -> str:
         settings = self.max_distance, self.max_words
-        return digest("label", self.seeds.fingerprint(), parser_path(self.parser), settings)
+        return digest("label", self.seeds.fingerprint(), files_of(self.parser), settings)
 
     def start(self) -> Work:
-        return _Labeller(self)
+        nlp, finder = load_parser(self.parser)
+        seeds, forms = self._prepare(nlp, finder)
+        screen = Screen(seeds, finder, forms, self.max_distance)
+        matcher = Matcher(seeds, self.max_distance)
+
+        def parse(chosen: Sequence[Tokens]) -> list[dict[str, Any]]:
+            return [
+                sentence_row(doc[:], matcher(doc))
+                for doc in nlp.pipe((as_doc(nlp, tokens) for tokens in chosen), batch_size=64)
+                if any(near_pairs([(m.start, m.end) for m in doc.ents], self.max_distance))
+            ]
+
+        def work(texts: list[str]) -> dict[str, Any]:
+            counts: Counter[str] = Counter()
+            with nlp.memory_zone():  # or spaCy would keep every word that it ever met
+                chosen, others = list[Tokens](), list[Tokens]()
+                for tokens in sentences(nlp, texts, self.max_words, counts):
+                    (chosen if screen([word for word, _ in tokens]) else others).append(tokens)
+                counts["can match"] += len(chosen)
+                rows = parse(chosen)
+                # Negatives come from the parsed sentences, and from others only if those are few.
+                labelled = sum(any(stated for *_, stated in row["findings"]) for row in rows)
+                wanted = min(len(others), max(0, 2 * labelled - len(rows)))
+                rows += parse(random.Random(0).sample(others, wanted))
+                counts["parsed"] += len(chosen) + wanted
+            return {"counts": counts, "sentences": rows}
+
+        return work
 
     def mention_finder(self) -> Language:
         """A pipeline that finds in raw text the mentions that labelling does."""
         nlp, finder = load_parser(self.parser, parse=False)
         nlp.add_pipe("relation_sentencizer", "sentencizer", first=True)
-        self.prepare(nlp, finder)
+        self._prepare(nlp, finder)
         return nlp
 
-    def prepare(self, nlp: Language, finder: NounMentions) -> tuple[Seeds, NounForms]:
+    def _prepare(self, nlp: Language, finder: NounMentions) -> tuple[Seeds, NounForms]:
         """Give the finder its lexicon. A seed written in the plural matches the singular too."""
         forms = NounForms(nlp)
 
@@ -59,38 +86,6 @@ class LabelJob:
         seeds = replace(self.seeds, pairs=pairs)
         set_lexicon(finder, seeds)
         return seeds, forms
-
-
-class _Labeller:
-    def __init__(self, job: LabelJob) -> None:
-        self.job = job
-        self.nlp, finder = load_parser(job.parser)
-        seeds, forms = job.prepare(self.nlp, finder)
-        self.screen = Screen(seeds, finder, forms, job.max_distance)
-        self.matcher = Matcher(seeds, job.max_distance)
-
-    def __call__(self, texts: list[str]) -> dict[str, Any]:
-        counts: Counter[str] = Counter()
-        with self.nlp.memory_zone():  # or spaCy would keep every word that it ever met
-            chosen, others = list[Tokens](), list[Tokens]()
-            for tokens in sentences(self.nlp, texts, self.job.max_words, counts):
-                (chosen if self.screen([word for word, _ in tokens]) else others).append(tokens)
-            counts["can match"] += len(chosen)
-            rows = self._rows(chosen)
-            # Negatives come from the parsed sentences, and from others only if those are too few.
-            labelled = sum(any(stated for *_, stated in row["findings"]) for row in rows)
-            wanted = min(len(others), max(0, 2 * labelled - len(rows)))
-            rows += self._rows(random.Random(0).sample(others, wanted))
-            counts["parsed"] += len(chosen) + wanted
-        return {"counts": counts, "sentences": rows}
-
-    def _rows(self, chosen: Sequence[Tokens]) -> list[dict[str, Any]]:
-        docs: Iterable[Doc] = (as_doc(self.nlp, tokens) for tokens in chosen)
-        return [
-            sentence_row(doc[:], self.matcher(doc))
-            for doc in self.nlp.pipe(docs, batch_size=_BATCH)
-            if any(near_pairs([(m.start, m.end) for m in doc.ents], self.job.max_distance))
-        ]
 
 
 def sentence_row(sentence: Span, findings: list[Finding]) -> dict[str, Any]:

@@ -22,10 +22,6 @@ def scratch_database(folder: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def rank(seed: int, key: str) -> bytes:
-    return hashlib.sha256(f"{seed} {key}".encode()).digest()[:12]
-
-
 class Ledger:
     def __init__(self, database: sqlite3.Connection, seed: int) -> None:
         self._database, self._seed = database, seed
@@ -33,9 +29,10 @@ class Ledger:
 
     def add(self, key: str, kind: str, row: Any) -> bool:
         """Whether the key is new."""
-        values = rank(self._seed, key), kind, json.dumps(row)
-        return bool(
+        values = hashlib.sha256(f"{self._seed} {key}".encode()).digest()[:12], kind, json.dumps(row)
+        return (
             self._database.execute("INSERT OR IGNORE INTO rows VALUES (?, ?, ?)", values).rowcount
+            > 0
         )
 
     def shuffled(self, kind: str) -> Iterator[Any]:

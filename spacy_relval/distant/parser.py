@@ -1,42 +1,35 @@
 """The spaCy pipeline that supplies tags, lemmas and parses, and the mention finder made of it."""
 
 from functools import lru_cache
-from pathlib import Path
+from typing import cast
 
-import spacy
 from spacy.language import Language
 from spacy.pipeline import Lemmatizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import RelvalError
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import is_pipeline, load_pipeline
 from ..pipeline.noun_mentions import NounMentions, term_key
 
 DEFAULT_PARSER = "en_core_web_sm"
-FINDER = "relation_mentions"
 
 
-def parser_path(name: str) -> Path:
-    if Path(name, "config.cfg").is_file():
-        return Path(name).resolve()
-    if name.isidentifier() and spacy.util.is_package(name):
-        return spacy.util.get_package_path(name)
-    raise RelvalError(
-        f"The parser {name!r} is not installed: run `python -m spacy download {name}`, "
-        "or give a pipeline's folder as --parser"
-    )
+def check_parser(name: str) -> None:
+    if not is_pipeline(name):
+        raise RelvalError(
+            f"The parser {name!r} is not installed: run `python -m spacy download {name}`, "
+            "or give a pipeline's folder as --parser"
+        )
 
 
 def load_parser(name: str, parse: bool = True) -> tuple[Language, NounMentions]:
     """With `relation_mentions` in the place of its `ner`. Without `parse`, it only tags."""
-    parser_path(name)
+    check_parser(name)
     nlp = load_pipeline(name, exclude=["ner", "senter", *"parser".split() * (not parse)])
     if parse and not any("token.dep" in nlp.get_pipe_meta(n).assigns for n in nlp.pipe_names):
         raise RelvalError(f"{name} has no dependency parser; {DEFAULT_PARSER} has one")
-    finder = nlp.add_pipe(FINDER)
-    assert isinstance(finder, NounMentions)
-    return nlp, finder
+    return nlp, cast(NounMentions, nlp.add_pipe("relation_mentions"))
 
 
 class NounForms:

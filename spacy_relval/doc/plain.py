@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import regex
+from spacy.tokens import Doc, Span
 from spellchecker import SpellChecker
 
 from .layout import HEADING, LINE_ENDS, Block, blocks
@@ -166,3 +167,20 @@ def _joint(left: str, right: str, lang: str) -> str:
 @cache
 def _dictionary(lang: str) -> SpellChecker | tuple[()]:
     return SpellChecker(lang) if lang in SpellChecker.languages() else ()
+
+
+class PlainSpan(Plain):
+    def __init__(self, span: Span) -> None:
+        super().__init__(span.text, language_of(span.doc))
+        self._origin = span.start_char
+
+    def place_of(self, inner: Span) -> tuple[int, int]:
+        return self.from_source(inner.start_char - self._origin, inner.end_char - self._origin)
+
+
+def name_of(mention: Span) -> str:
+    return plain_name(mention.text, language_of(mention.doc))
+
+
+def language_of(doc: Doc) -> str:
+    return doc.lang_ or "en"

@@ -11,13 +11,10 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from .layout import HEADING, Block, LeadIn, blocks, lead_ins
+from .plain import language_of
 from .splitter import sentence_starts
 
 _STRETCH = 256
-
-
-def language_of(doc: Doc) -> str:
-    return doc.lang_ or "en"
 
 
 def tokens_at(doc: Doc, offsets: Iterable[int]) -> list[int]:

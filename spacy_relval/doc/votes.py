@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
@@ -22,6 +22,10 @@ class Option(NamedTuple):
     chosen: bool
     symmetric: bool = False
     """True if it states both directions at once."""
+
+    def between(self, first: Span, second: Span, *more: Any) -> Triplet:
+        head, tail = (second, first) if self.reversed else (first, second)
+        return Triplet(head, self.label, tail, *more)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,7 @@ class Vote:
         return {**vars(self), "options": [list(option) for option in self.options]}
 
     def triplet(self, option: Option) -> Triplet:
-        head, tail = (self.tail, self.head) if option.reversed else (self.head, self.tail)
-        return Triplet(head, option.label, tail, option.probability, self.source)
+        return option.between(self.head, self.tail, option.probability, self.source)
 
     @property
     def chosen(self) -> list[Triplet]:

@@ -1,7 +1,6 @@
 """Which triplets a run got wrong, and what the validator changed."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..doc.triplets import Triplet, fact_key, pair_key
@@ -23,16 +22,6 @@ class Finding(NamedTuple):
         return (triplet.score or 0.0) if triplet.validity is None else triplet.validity
 
 
-def _final(run: Run) -> Iterator[tuple[Gold, list[Triplet], list[Triplet]]]:
-    for gold, doc in zip(run.golds, run.docs, strict=True):
-        predicted = gold.scorable(run.predicted(doc))
-        yield (
-            gold,
-            predicted,
-            gold.scorable(doc._.validated_triplets) if run.validates else predicted,
-        )
-
-
 def _truth(gold: Gold, triplet: Triplet) -> str:
     held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
     return "; ".join(f"{t.head.text} → {t.label} → {t.tail.text}" for t in held) or UNRELATED
@@ -41,8 +30,8 @@ def _truth(gold: Gold, triplet: Triplet) -> str:
 def confusion(run: Run) -> Counter[tuple[str, str]]:
     """Counts by (gold label, final label). The right label the wrong way round is REVERSED."""
     counts: Counter[tuple[str, str]] = Counter()
-    for gold, _, final in _final(run):
-        missed = dict(gold.triplets)
+    for gold, doc in zip(run.golds, run.docs, strict=True):
+        final, missed = gold.facts(run.output(doc)).values(), dict(gold.triplets)
         wrong = [t for t in final if missed.pop(fact_key(t, gold.symmetric), None) is None]
         counts.update((t.label, t.label) for t in final if gold.states(t))
         for triplet in wrong:
@@ -64,8 +53,8 @@ def findings(run: Run) -> dict[str, list[Finding]]:
         kind: []
         for kind in ("errors", "rejected_wrong", "added_right", "rejected_right", "added_wrong")
     }
-    for gold, predicted, final in _final(run):
-        before, after = ({fact_key(t, gold.symmetric): t for t in ts} for ts in (predicted, final))
+    for gold, doc in zip(run.golds, run.docs, strict=True):
+        before, after = gold.facts(run.predicted(doc)), gold.facts(run.output(doc))
         for key, triplet in (before | after).items():
             right = gold.states(triplet)
             finding = Finding(triplet, _truth(gold, triplet))

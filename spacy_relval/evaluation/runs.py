@@ -35,12 +35,20 @@ class Run:
     def predicted(self, doc: Doc) -> list[Triplet]:
         return [triplet for triplet in doc._.triplets if triplet.source in self.proposers]
 
+    def output(self, doc: Doc) -> list[Triplet]:
+        return doc._.validated_triplets if self.validates else self.predicted(doc)
+
+    def f1(self, average: str) -> dict[str, float]:
+        """In points, for each stage that the pipeline has."""
+        scores = self.scores()
+        return {stage: 100 * scores[stage][average]["f"] for stage in stages(scores)}
+
     def outcomes(self) -> list[tuple[float, bool]]:
         """Validity and truth of each proposal and relabel."""
         return [
             (triplet.validity, gold.states(triplet, self.strict))
             for gold, doc in zip(self.golds, self.docs, strict=True)
-            for triplet in gold.scorable(doc._.triplets)
+            for triplet in gold.facts(doc._.triplets).values()
             if triplet.validity is not None
         ]
 
@@ -61,20 +69,8 @@ class Run:
         }
 
 
-@dataclass
-class Evaluation:
-    gold_mentions: Run
-    end_to_end: Run | None
-    """None if the pipeline finds no mentions, or the data doesn't mark them all in most Docs."""
-    details: dict[str, Any]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            **self.details,
-            "gold_mentions": self.gold_mentions.scores(),
-            "end_to_end": self.end_to_end.scores() if self.end_to_end else None,
-        }
+def stages(scores: dict[str, Any]) -> list[str]:
+    return [stage for stage, found in scores.items() if found and stage != "calibration"]
 
 
 def run_on_gold_mentions(nlp: Language, gold: Sequence[Doc]) -> Run:
@@ -90,7 +86,8 @@ def mention_scores(gold: Sequence[Doc], docs: Sequence[Doc]) -> dict[str, Any]:
     return {key: found[f"ents_{key}"] for key in "prf"}
 
 
-def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> Evaluation:
+def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> tuple[dict[str, Any], Run]:
+    """The metrics, and the run with gold mentions."""
     pipes: list[Any] = pipes_of(nlp, RelationPipe)
     if not pipes:
         raise RelvalError("This pipeline has no relation_classifier or relation_validator")
@@ -101,19 +98,19 @@ def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> Evaluation:
         validator.pair_counts.clear()
 
     given = run_on_gold_mentions(nlp, gold)
-    details: dict[str, Any] = {"documents": len(gold), "validator": None, "mentions": None}
+    metrics: dict[str, Any] = {"format": FORMAT, "documents": len(gold)}
+    metrics |= dict.fromkeys(("validator", "mentions", "end_to_end"))
     if validators:
         counts = validators[-1].pair_counts
-        details["validator"] = {
+        metrics["validator"] = {
             "threshold": validators[-1].threshold,
             "pairs": counts["offered"],
             "pairs_read": counts["read"],
         }
-    raw = None
     whole = [i for i, doc in enumerate(gold) if marks_all_mentions(doc)]
     if mention_finders(nlp, pipes[0].settings.mentions) and 2 * len(whole) > len(gold):
         docs = list(nlp.pipe((gold[i].text for i in whole), batch_size=64))
         raw = replace(given, golds=[given.golds[i] for i in whole], docs=docs, strict=True)
-        details["mentions"] = mention_scores([gold[i] for i in whole], docs)
-        details["end_to_end_documents"] = len(whole)
-    return Evaluation(given, raw, details)
+        metrics["mentions"] = mention_scores([gold[i] for i in whole], docs)
+        metrics |= {"end_to_end": raw.scores(), "end_to_end_documents": len(whole)}
+    return metrics | {"gold_mentions": given.scores()}, given

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..terminal import Table, as_text, percent
+from .runs import stages
 
 SETTINGS = {
     "gold_mentions": "With gold mentions",
@@ -13,19 +14,17 @@ SETTINGS = {
 
 def score_table(scores: dict[str, Any]) -> Table:
     """The first row is the header."""
-    stages = [stage for stage in ("predicted", "validated") if scores[stage]]
-    labels = {k: v["gold"] for stage in stages for k, v in scores[stage]["per_label"].items()}
+    shown = stages(scores)
+    labels = {k: v["gold"] for stage in shown for k, v in scores[stage]["per_label"].items()}
 
     def cells(rows: Sequence[dict[str, float] | None]) -> list[str]:
         return [percent(row[key] if row else 0.0) for row in rows for key in "prf"]
 
-    table = [["label", "gold", *(name for stage in stages for name in (f"{stage} P", "R", "F1"))]]
+    table = [["label", "gold", *(name for stage in shown for name in (f"{stage} P", "R", "F1"))]]
     for label, gold in sorted(labels.items()):
-        table.append(
-            [label, str(gold), *cells([scores[s]["per_label"].get(label) for s in stages])]
-        )
+        table.append([label, str(gold), *cells([scores[s]["per_label"].get(label) for s in shown])])
     for key, name in (("micro", "micro (TACRED's score)"), ("macro", "macro (SemEval's score)")):
-        table.append([name, str(sum(labels.values())), *cells([scores[s][key] for s in stages])])
+        table.append([name, str(sum(labels.values())), *cells([scores[s][key] for s in shown])])
     return table
 
 

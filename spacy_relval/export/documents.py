@@ -1,7 +1,10 @@
 """A text with its triplets as plain offsets: what pages and graphs are made from."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+
+from ..doc.splitter import sentence_starts
 
 
 @dataclass(frozen=True)
@@ -59,3 +62,28 @@ def unique_claims(claims: Iterable[PlainTriplet]) -> list[PlainTriplet]:
         )
         for group in groups.values()
     ]
+
+
+MARGIN = 300
+"""How much of an endless sentence is quoted on either side of the mentions."""
+
+
+class Quoter:
+    """A document's own sentences if it has any, or else the splitter's."""
+
+    def __init__(self, document: Document) -> None:
+        self.text = document.text
+        starts = document.sentence_starts or sentence_starts(self.text, document.lang)
+        self.edges = sorted({0, *starts, len(self.text)})
+
+    def opens(self, place: int) -> bool:
+        """Whether no word stands between the start of the sentence and this place."""
+        start = self.edges[bisect_right(self.edges, place) - 1]
+        return place - start < MARGIN and not any(map(str.isalpha, self.text[start:place]))
+
+    def around(self, start: int, end: int) -> tuple[int, int]:
+        """The offsets of the sentences that hold this stretch, less white space at their ends."""
+        first = max(self.edges[bisect_right(self.edges, start) - 1], start - MARGIN)
+        last = min(self.edges[bisect_left(self.edges, end)], end + MARGIN)
+        before, after = self.text[first:start], self.text[end:last]
+        return start - len(before.lstrip()), end + len(after.rstrip())

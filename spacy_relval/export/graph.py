@@ -5,25 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import networkx
+import rdflib
 from spacy.tokens import Doc
 
 from ..errors import RelvalError, check_number
 from ..schema.names import match_label
-from .documents import Document, PlainTriplet
+from .browser import to_html
+from .documents import Document, PlainTriplet, Quoter
 from .edges import Edge, Evidence, nodes_of
+from .iris import BASE_IRI
 from .merging import Node, Use, answers_to, inner_words, merge
-from .quoting import Quoter
+from .networks import break_cycles, to_networkx
+from .rdf import to_rdflib
 from .reading import from_docs, read_documents
-
-if TYPE_CHECKING:
-    import networkx
-    import rdflib
-
-    from .standalone import Page
-
-BASE_IRI = "urn:spacy-relval:"
+from .standalone import Page
+from .writing import write
 
 
 @dataclass(repr=False)
@@ -85,26 +83,18 @@ class Graph:
 
         Edges keep their direction, so the label may run either way.
         """
-        from .taxonomy import break_cycles
-
         kept, cut = break_cycles(self.query(label=label).edges)
         in_cycles = sum(edge.count for edge in cut)
         return Graph(kept, self.left_out + Counter({"closing a cycle": in_cycles}))
 
-    def to_networkx(self) -> "networkx.MultiDiGraph":
-        from .networks import to_networkx
-
+    def to_networkx(self) -> networkx.MultiDiGraph:
         return to_networkx(self.edges)
 
-    def to_rdflib(self, base_iri: str = BASE_IRI) -> "rdflib.Graph":
-        from .rdf import to_rdflib
-
+    def to_rdflib(self, base_iri: str = BASE_IRI) -> rdflib.Graph:
         return to_rdflib(self.edges, base_iri)
 
-    def to_html(self, title: str = "Graph", *, force: bool = False) -> "Page":
+    def to_html(self, title: str = "Graph", *, force: bool = False) -> Page:
         """A self-contained page for browsing the graph, which Jupyter displays."""
-        from .browser import to_html
-
         return to_html(self.edges, title, force)
 
     def write(
@@ -116,8 +106,6 @@ class Graph:
         force: bool = False,
     ) -> None:
         """Write graphml, turtle, html, csv or neo4j; by default, what the suffix stands for."""
-        from .writing import write
-
         write(self.edges, Path(path), format, base_iri, force)
 
     def _known(self, label: str) -> str:

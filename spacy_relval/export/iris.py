@@ -5,6 +5,7 @@ from ipaddress import IPv6Address
 
 from ..errors import RelvalError
 
+BASE_IRI = "urn:spacy-relval:"
 _PLAIN = r"(?:[A-Za-z0-9._~!$&'()*+,;=\xa0-\uffef\U00010000-\U000dffff-]|%[0-9A-Fa-f]{2})"
 _IRI = re.compile(
     rf"""[A-Za-z][A-Za-z0-9+.-]*:

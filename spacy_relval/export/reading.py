@@ -15,7 +15,7 @@ from ..corpus.docs import read_docbin
 from ..corpus.formats.native import Locator, mention_candidates, read_mentions
 from ..corpus.parsing import fields
 from ..corpus.record import Mention, Record
-from ..doc.sentences import language_of
+from ..doc.plain import language_of
 from ..doc.triplets import span_json
 from ..errors import RelvalError
 from ..files import display_name

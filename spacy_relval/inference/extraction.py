@@ -14,7 +14,7 @@ from ..batching import by_size
 from ..corpus.docs import read_docbin, record_to_doc
 from ..corpus.load import load_native
 from ..corpus.raw_text.files import Text
-from ..pipeline.loading import load_pipeline, model_identity, use_gpu
+from ..pipeline.loading import files_of, load_pipeline, use_gpu
 from ..pipeline.pipes import configure_pipeline, pipes_of, relation_pipes
 from ..pipeline.validator.component import RelationValidator
 from ..sharding.shards import digest
@@ -42,7 +42,7 @@ class ExtractJob:
 
     def fingerprint(self) -> str:
         sources = self.model, self.entailment_model, self.examples, self.encoder
-        return digest("extract", asdict(self), *map(model_identity, sources))
+        return digest("extract", asdict(self), *map(files_of, sources))
 
     def start(self) -> Extractor:
         use_gpu(self.gpu_id)

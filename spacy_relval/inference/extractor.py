@@ -110,7 +110,7 @@ class Extractor:
             except BadDocumentError as error:
                 failures.append(str(error))
         rows = [self._row(text, doc, summary) for text, doc in self._isolating(texts, failures)]
-        return {"rows": rows, "failures": failures, "summary": summary.to_json()}
+        return {"rows": rows, "failures": failures, "summary": vars(summary)}
 
     def _isolating(self, texts: Sequence[Text], failures: list[str]) -> list[tuple[Text, Doc]]:
         """If a component fails on the batch, try each text alone, so that the others get done."""

@@ -32,9 +32,6 @@ class Summary:
             if verdict == "rejected":
                 self.counts[REASONS][triplet.get("reason") or "validity below the threshold"] += 1
 
-    def to_json(self) -> dict[str, Any]:
-        return {"documents": self.documents, "counts": self.counts}
-
     def add_json(self, other: Mapping[str, Any]) -> None:
         self.documents += other["documents"]
         for name, counts in other["counts"].items():

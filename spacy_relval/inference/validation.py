@@ -21,7 +21,7 @@ from ..doc.sentences import Sentences
 from ..doc.triplets import Triplet, span_json
 from ..errors import RelvalError, check_number
 from ..gold import UNTYPED
-from ..pipeline.loading import is_pipeline, load_pipeline, model_identity, use_gpu
+from ..pipeline.loading import files_of, is_pipeline, load_pipeline, use_gpu
 from ..pipeline.pipes import pipes_of
 from ..pipeline.validator.component import RelationValidator
 from ..schema.labels import Schema, SchemaSource, load_schema
@@ -61,8 +61,13 @@ class ValidateJob:
     gpu_id: int = -1
 
     def fingerprint(self) -> str:
-        settings = self.schema, self.threshold, self.precision
-        return digest("validate", settings, model_identity(self.model))
+        return digest(
+            "validate",
+            self.schema,
+            self.threshold,
+            self.precision,
+            files_of(self.model) or self.model,
+        )
 
     def start(self) -> Work:
         use_gpu(self.gpu_id)
@@ -116,7 +121,7 @@ class RowValidator:
             for label in (triplet["label"] for triplet in row["triplets"] if worded):
                 if not any(label in each.schema for each in self.thresholds):
                     summary.counts[OUTSIDE][label] += 1
-        return {"rows": done, "summary": summary.to_json()}
+        return {"rows": done, "summary": vars(summary)}
 
     def rows(self, rows: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[Row]:
         """`rows` come with their place, for error messages."""

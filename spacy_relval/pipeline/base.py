@@ -25,7 +25,6 @@ from ..models.pairs import Pair, with_candidates
 from ..schema.labels import Schema, SchemaSource, load_schema
 from .candidates.mentions import FinderTypes, find_mentions, finder_types
 from .candidates.pairs import Candidates
-from .candidates.suggester import NearbyPairs
 from .candidates.types import FinderCheck, MentionTypes
 from .config import ConfigBlock, pipelines_of
 from .inventory import Inventory, infer_inventory, shown_types
@@ -235,7 +234,6 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
     def _change(self, **changes: Any) -> None:
         """The one way in which settings change, so that the blocks and the configs follow."""
         settings = checked(replace(self.settings, **changes))
-        NearbyPairs(settings.sentence_window, settings.max_distance)
         if settings.model is None and self.marker:
             own = MarkerSettings(**values_of(settings, MARKER))
             self.marker.configure(own, getattr(settings, "hypotheses", "none"))

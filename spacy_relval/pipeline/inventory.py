@@ -15,7 +15,6 @@ from ..gold import UNTYPED, judged_pairs
 from ..schema.labels import LabelSpec, Schema
 from ..schema.names import match_label, match_type
 
-EXCLUSIVE = ("auto", "pair", "direction", "none")
 NO_RELATION = -1
 """In the place of a label's or an option's number."""
 Types = tuple[str, ...] | None
@@ -44,6 +43,7 @@ class Inventory:
         self.labels = self.schema.labels
         self._numbers = {label: i for i, label in enumerate(self.labels)}
         self.size = 2 * len(self.labels)
+        self.nothing = np.zeros(self.size, dtype=bool)
         self.groups = {"pair": 1, "direction": 2, "none": self.size}[self.exclusive]
 
     def group(self, option: int) -> int:
@@ -89,15 +89,16 @@ class Inventory:
 
     def gold(self, doc: Doc) -> dict[PairKey, np.ndarray]:
         """The options that hold, for the pairs of a gold Doc that have any."""
-        rows: dict[PairKey, np.ndarray] = defaultdict(lambda: np.zeros(self.size, dtype=bool))
+        rows: dict[PairKey, np.ndarray] = {}
         for triplet in doc._.triplets:
             if triplet.label not in self.schema:
                 raise RelvalError(
                     f"The label {triplet.label!r} was not in the data or schema that this "
                     f"component was initialised with ({', '.join(self.labels)})"
                 )
-            rows[pair_key(triplet.head, triplet.tail)][self.option(triplet)] = True
-        return dict(rows)
+            row = rows.setdefault(pair_key(triplet.head, triplet.tail), self.nothing.copy())
+            row[self.option(triplet)] = True
+        return rows
 
     def extended(self, new: "Inventory", shown: Sequence[Shown]) -> "Inventory":
         """With the labels and types of a second corpus, which follow the old ones. An old label
@@ -130,7 +131,7 @@ class Inventory:
                 specs.append(replace(spec, head_types=head, tail_types=tail))
         new_types = map(own, new.types or [UNTYPED])
         types = list(dict.fromkeys([*self.types, *new_types])) if self.types else []
-        exclusive = max(self.exclusive, new.exclusive, key=EXCLUSIVE.index)
+        exclusive = max(self.exclusive, new.exclusive, key=("pair", "direction", "none").index)
         both_ways = [*self.both_ways, *(x for x in new.both_ways if x not in self.schema)]
         return Inventory(Schema(specs), types, exclusive, both_ways, list(self.unseen))
 

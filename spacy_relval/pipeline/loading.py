@@ -7,7 +7,14 @@ from tempfile import TemporaryDirectory
 
 import spacy
 from spacy.language import Language
-from spacy.util import get_model_meta, is_package, load_config, load_model_from_config, walk_dict
+from spacy.util import (
+    get_model_meta,
+    get_package_path,
+    is_package,
+    load_config,
+    load_model_from_config,
+    walk_dict,
+)
 from thinc.api import Config, Model
 
 from ..errors import RelvalError
@@ -68,29 +75,31 @@ def _opens_with_stock_sentencizer(nlp: Language) -> bool:
     return config.get("factory") == "sentencizer" and not config.get("punct_chars")
 
 
+def files_of(name: str | Path | None) -> Path | None:
+    """Of a folder or an installed pipeline. A model on the hub has none."""
+    if name and Path(name).exists():
+        return Path(name)
+    return (
+        get_package_path(str(name))
+        if name and str(name).isidentifier() and is_package(str(name))
+        else None
+    )
+
+
 def is_pipeline(name: str | Path) -> bool:
-    name = str(name)
-    installed = name.isidentifier() and spacy.util.is_package(name)
-    return installed or name.startswith("blank:") or Path(name, "config.cfg").is_file()
+    installed = str(name).isidentifier() and is_package(str(name))
+    return installed or str(name).startswith("blank:") or Path(name, "config.cfg").is_file()
 
 
 def save_pipeline(nlp: Language, output: Path) -> None:
     with replacing(output) as new:
         nlp.to_disk(new)
+    print(f"Saved the pipeline to {output}")
 
 
 def located(name: str | None) -> str | None:
     """A folder as its full path, which a worker in another directory can open."""
     return str(Path(name).resolve()) if name and Path(name).exists() else name
-
-
-def model_identity(name: str | None) -> Path | str | None:
-    """The files of a folder or installed pipeline; of a model on the hub, its name."""
-    if name and Path(name).exists():
-        return Path(name)
-    if name and name.isidentifier() and spacy.util.is_package(name):
-        return spacy.util.get_package_path(name)
-    return name
 
 
 def use_gpu(gpu_id: int) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
-from ..doc.triplets import PairKey, Triplet, fact_key, offsets, pair_key
+from ..doc.triplets import PairKey, Triplet, TripletKey, fact_key, offsets, pair_key
 from ..gold import judged_pairs
 
 
@@ -42,9 +42,9 @@ class Gold:
         gold = self.triplets.get(fact_key(triplet, self.symmetric))
         return gold is not None and (not strict or _types(gold) == _types(triplet))
 
-    def scorable(self, triplets: Iterable[Triplet]) -> list[Triplet]:
+    def facts(self, triplets: Iterable[Triplet]) -> dict[TripletKey, Triplet]:
         """Each fact once, less those about pairs that nobody judged."""
-        return list({fact_key(t, self.symmetric): t for t in triplets if self.judges(t)}.values())
+        return {fact_key(t, self.symmetric): t for t in triplets if self.judges(t)}
 
 
 def _types(triplet: Triplet) -> dict[tuple[int, int], str]:
@@ -64,7 +64,7 @@ def score_triplets(
     for gold, triplets in documents:
         for triplet in gold.triplets.values():
             counts[triplet.label].fn += 1
-        for triplet in gold.scorable(triplets):
+        for triplet in gold.facts(triplets).values():
             if gold.states(triplet, strict):
                 counts[triplet.label].tp += 1
                 counts[triplet.label].fn -= 1

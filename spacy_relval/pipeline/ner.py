@@ -7,8 +7,8 @@ from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..doc.plain import Plain
-from ..doc.sentences import Sentences, language_of, set_sentence_starts, tokens_at
+from ..doc.plain import Plain, language_of
+from ..doc.sentences import Sentences, set_sentence_starts, tokens_at
 
 
 class Twin:

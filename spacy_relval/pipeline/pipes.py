@@ -7,7 +7,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..doc.triplets import Triplet
 from ..errors import RelvalError
 from .base import RelationPipe
 from .classifier.component import RelationClassifier
@@ -32,13 +31,12 @@ def validates(nlp: Language) -> bool:
     return len(relation_pipes(nlp)) > len(pipes_of(nlp, RelationClassifier))
 
 
-def output_triplets(nlp: Language, doc: Doc) -> list[Triplet]:
-    return doc._.validated_triplets if validates(nlp) else doc._.triplets
-
-
-def run_with_gold(pipes: Iterable[Any], gold: Sequence[Doc]) -> list[Doc]:
-    """Copies of the gold Docs that hold these components' results in the place of the gold."""
-    docs = [unannotated(doc) for doc in gold]
+def run_with_gold(
+    pipes: Iterable[Any], gold: Sequence[Doc], after: Sequence[Doc] = ()
+) -> list[Doc]:
+    """Copies of the gold Docs that hold these components' results in the place of the gold.
+    `after` is an earlier such run to go on from."""
+    docs = [doc.copy() for doc in after] or [unannotated(doc) for doc in gold]
     for pipe in pipes:
         for batch in minibatch(range(len(docs)), 512):
             pipe.run_with_gold([docs[i] for i in batch], [gold[i] for i in batch])

@@ -6,11 +6,10 @@ from typing import Any, TypeVar
 
 from thinc.api import Model
 
-from spacy_relval_plugin.settings import MarkerSettings, Settings, ValidatorSettings
+from spacy_relval_plugin.settings import MarkerSettings, Settings
 
-from ..errors import RelvalError, check_choice, check_fields, check_number
+from ..errors import RelvalError, check_fields
 from .candidates.mentions import mention_getter
-from .inventory import EXCLUSIVE
 
 S = TypeVar("S", bound=Settings)
 MARKER = tuple(vars(MarkerSettings()))
@@ -47,12 +46,8 @@ def chosen(settings: Settings, keys: Iterable[str]) -> list[str]:
 
 
 def checked(settings: S) -> S:
-    """With `type_map` as a dict. The default model checks its own settings."""
+    """With `type_map` as a dict."""
     check_fields(settings)
-    check_choice("exclusive", settings.exclusive, EXCLUSIVE)
-    if settings.threshold is not None:
-        check_number("threshold", settings.threshold, 0, 1)
-    check_number("max_pairs", settings.max_pairs, 1, whole=True)
     mention_getter(settings.mentions)
     for block, keys in BLOCKS.items():
         if (given := getattr(settings, block, None)) is None:
@@ -61,14 +56,6 @@ def checked(settings: S) -> S:
             raise RelvalError(f"{block} is {given!r}, but must be null or a registry block")
         if unused := chosen(settings, keys):
             raise RelvalError(f"{unused[0]} has no effect beside a block for {block}")
-    if isinstance(settings, ValidatorSettings):
-        check_choice("reading", settings.reading, ("pair", "ordered_pair"))
-        check_choice("decision", settings.decision, ("mix", "pick"))
-        check_number("min_threshold", settings.min_threshold, 0, 1)
-        check_number("read_below", settings.read_below, 0, 1)
-        check_number("wrong_labels", settings.wrong_labels, 1, whole=True)
-        check_number("wrong_mentions", settings.wrong_mentions, 0)
-        check_number("wrong_spans", settings.wrong_spans, 0, 1)
     try:  # a config holds it as a list of pairs where a name would be no valid key
         return replace(settings, type_map=dict(settings.type_map))
     except (TypeError, ValueError):

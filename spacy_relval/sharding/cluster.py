@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
@@ -60,8 +61,8 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
                 batch_size=None, batch_format="pyarrow", prefetch_batches=0
             ):
                 for row in batch.to_pylist():
-                    if row["error"]:
-                        raise RelvalError(unpack(row["error"]))
+                    if row["failed"]:
+                        raise RelvalError(unpack(row["result"]))
                     yield os.fsdecode(row["file"]), row["result"]
         except ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
@@ -102,13 +103,10 @@ class _Worker:
                     "try fewer --workers; a rerun goes on from the finished shards"
                 )
             self.work = self.work or self.job.start()
-            return {
-                "file": row["file"],
-                "result": pack(self.work(unpack(row["shard"]))),
-                "error": b"",
-            }
+            result, failed = self.work(unpack(row["shard"])), False
         except RelvalError as error:
-            return {"file": row["file"], "result": b"", "error": pack(str(error))}
+            result, failed = str(error), True
+        return {"file": row["file"], "result": pack(result), "failed": failed}
 
 
 @contextmanager
@@ -134,7 +132,7 @@ def private_ray() -> Iterator[dict[str, str]]:
 def _connected(address: str | None) -> Iterator[Any]:
     """Afterwards the environment is as it was."""
     homes = {key: os.environ.get(key, os.path.expanduser("~")) for key in _HOMES}
-    with private_ray() as private, _environment({"RAY_USAGE_STATS_ENABLED": "0"}):
+    with private_ray() as private, patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"):
         os.environ.setdefault("RAY_DATA_AUTOSCALING_REQUEST_EXPIRE_TIME_S", str(CLAIM_SECONDS))
         local: dict[str, Any] = {}
         if not address:
@@ -155,16 +153,3 @@ def _connected(address: str | None) -> Iterator[Any]:
             yield ray
         finally:
             ray.shutdown()
-
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    """Set these variables, and afterwards undo every change, whoever made it."""
-    before = dict(os.environ)
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for key in os.environ.keys() - before.keys():
-            del os.environ[key]
-        os.environ.update(before)

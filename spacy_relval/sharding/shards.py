@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import json
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -79,7 +80,9 @@ class Shards:
         return self._on_ray(job, named) if self.cluster else self._here(start, named)
 
     def remove(self, keep_used: bool = False) -> None:
-        """Delete the shards' files, and their folder if that empties it."""
+        """At a run's end, delete the shards' files, and their folder if that empties it."""
+        if self.reused:
+            print(f"Took {self.reused:,} finished shards from an earlier run", file=sys.stderr)
         if self.folder is None or not self.folder.is_dir():
             return
         for file in self.folder.iterdir():

@@ -23,7 +23,7 @@ from ..pipeline.base import RelationPipe
 from ..pipeline.classifier.component import RelationClassifier
 from ..pipeline.loading import load_pipeline, use_gpu, without_saved_code
 from ..pipeline.noun_mentions import NounMentions
-from ..pipeline.pipes import calibrate, output_triplets, pipes_of, relation_pipes, run_with_gold
+from ..pipeline.pipes import calibrate, pipes_of
 from ..pipeline.settings import CONFIGURABLE, values_of
 from ..pipeline.validator.component import RelationValidator
 from ..schema.names import match_label
@@ -78,7 +78,7 @@ class Adaptation:
             raise RelvalError("A precision needs a pipeline with a relation_validator")
         for validator in pipes_of(nlp, RelationValidator):
             validator.configure(threshold=None)
-        before = _mean_f1(nlp, parts["dev"])
+        before = run_on_gold_mentions(nlp, parts["dev"]).f1("macro")
 
         if "ner" in nlp.pipe_names and can_train_ner(parts["train"]):
             self._adapt_ner(nlp, data, parts["dev"], trained[0])
@@ -91,7 +91,7 @@ class Adaptation:
         if cuts:
             calibrate(nlp, parts["dev"])
 
-        after = _mean_f1(nlp, parts["dev"])
+        after = run_on_gold_mentions(nlp, parts["dev"]).f1("macro")
         for stage in before:
             print(f"Mean {stage} F1: {before[stage]:.1f} before, {after[stage]:.1f} after")
         if any(after[stage] < before[stage] for stage in before):
@@ -121,7 +121,7 @@ class Adaptation:
         return self.output / name.removeprefix("relation_")
 
     def _adapt_ner(self, nlp: Language, data: Path, dev: Sequence[Doc], like: RelationPipe) -> None:
-        adapted = self._train(nlp, "ner", "ner", data, _width(like), {})
+        adapted = self._train(nlp, "ner", "ner", data, like, {})
         gold = list(filter(marks_all_mentions, dev))
         before, after = (
             mention_scores(gold, [each.get_pipe("ner")(each.make_doc(d.text)) for d in gold])["f"]
@@ -144,8 +144,7 @@ class Adaptation:
             recipe["min_threshold"] = max(old["min_threshold"], config.get("min_threshold", 0))
         overrides = {f"components.relation_{kind}.{key}": value for key, value in recipe.items()}
         overrides |= corpus_settings(self.corpus, kind)
-        width = _width(pipe)
-        _swap(nlp, pipe.name, self._train(nlp, kind, pipe.name, data, width, overrides))
+        _swap(nlp, pipe.name, self._train(nlp, kind, pipe.name, data, pipe, overrides))
         adapted: Any = nlp.get_pipe(pipe.name)
         kept = values_of(pipe.settings, CONFIGURABLE)
         for key in ("max_distance", "sentence_window"):
@@ -166,7 +165,13 @@ class Adaptation:
         return docs + random.Random(self.seed).sample(old, wanted)
 
     def _train(
-        self, nlp: Language, kind: str, name: str, data: Path, width: int, overrides: dict[str, Any]
+        self,
+        nlp: Language,
+        kind: str,
+        name: str,
+        data: Path,
+        like: RelationPipe,
+        overrides: dict[str, Any],
     ) -> Language:
         overrides = {"nlp.lang": nlp.lang, "system.seed": self.seed, **overrides}
         config: Any = fit_config(
@@ -174,7 +179,7 @@ class Adaptation:
             data,
             max_steps=self.max_steps,
             overrides=overrides,
-            width=width,
+            width=like.pair_model.model.get_dim("width"),
         )
         with ExitStack() as stack:
             if kind == "ner":
@@ -187,16 +192,6 @@ class Adaptation:
         return load_pipeline(self._folder(name) / "model-best")
 
 
-def _width(pipe: RelationPipe) -> int:
-    return pipe.pair_model.model.get_dim("width")
-
-
-def _mean_f1(nlp: Language, gold: Sequence[Doc]) -> dict[str, float]:
-    scores = run_on_gold_mentions(nlp, gold).scores()
-    stages = [stage for stage in ("predicted", "validated") if scores[stage]]
-    return {stage: 100 * scores[stage]["macro"]["f"] for stage in stages}
-
-
 def _add_old_labels(nlp: Language, docs: Sequence[Doc], taught: set[str]) -> None:
     """A corpus says nothing of a label that it never uses. For those, the pipeline's own answers
     become gold, or it would learn that they no longer hold."""
@@ -204,9 +199,10 @@ def _add_old_labels(nlp: Language, docs: Sequence[Doc], taught: set[str]) -> Non
     taught = {match_label(label, set(known)) or label for label in taught}
     if all(set(pipe.labels) <= taught for pipe in pipes_of(nlp, RelationPipe)):
         return
-    for gold, doc in zip(docs, run_with_gold(relation_pipes(nlp), docs), strict=True):
+    run = run_on_gold_mentions(nlp, docs)
+    for gold, doc in zip(docs, run.docs, strict=True):
         related = {pair_key(t.head, t.tail) for t in gold._.triplets}
-        found = dict.fromkeys(output_triplets(nlp, doc))
+        found = dict.fromkeys(run.output(doc))
         gold._.triplets = [
             *gold._.triplets,
             *(

@@ -75,4 +75,3 @@ def save_calibrated(nlp: Language, dev: Path, output: Path) -> None:
             f"recall {r:.3f} on {dev}"
         )
     save_pipeline(nlp, output)
-    print(f"Saved the pipeline to {output}")

@@ -13,7 +13,6 @@ from ..evaluation.runs import run_on_gold_mentions
 from ..pipeline.loading import load_pipeline
 from ..pipeline.pipes import pipes_of
 from ..pipeline.validator.component import RelationValidator
-from ..terminal import as_text, percent, printable
 from .trainer import BLANKS, WITHOUT_BLANKS
 
 FORMAT = 1
@@ -45,18 +44,6 @@ def compare_runs(training: Path, test: Path, before: Path | None) -> dict[str, A
             for name, path in runs.items()
         },
     }
-
-
-def relation_tables(results: dict[str, Any]) -> str:
-    tables = []
-    for name, scores in results["test"].items():
-        rows = [*scores["per_label"].items(), ("mean", scores["macro"])]
-        table = [[name, "gold", "P", "R", "F1"]] + [
-            [f"  {printable(label)}", str(row.get("gold", "")), *(percent(row[k]) for k in "prf")]
-            for label, row in rows
-        ]
-        tables.append(as_text(table))
-    return "\n\n".join(tables)
 
 
 def _score(model: Path, test: Path, stage: str) -> dict[str, Any]:

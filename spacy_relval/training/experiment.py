@@ -80,20 +80,23 @@ class Experiment:
         classifiers = [self._train("classifier", seed) for seed in range(self.runs)]
         proposed_dev, proposed = (run_with_gold(_load(classifiers), part) for part in (dev, test))
         singles = [self._f1(test, proposed, folder.parent.name) for folder in classifiers]
-        validated = [doc.copy() for doc in proposed]
-        scores, by_epoch, by_candidates = [], [], {}
+        validated, scores, by_epoch, by_candidates = proposed, [], [], {}
         for seed in range(self.validators):
             epochs = self._train_epochs(seed)
-            dev_scores = [self._f1(dev, _after(_load([e]), proposed_dev, dev)) for e in epochs]
+            dev_scores = [
+                self._f1(dev, run_with_gold(_load([e]), dev, proposed_dev)) for e in epochs
+            ]
             best = epochs[dev_scores.index(max(dev_scores))]
-            validated = _after(_load([best], f"validator-{seed}"), validated, test)
+            validated = run_with_gold(_load([best], f"validator-{seed}"), test, validated)
             scores.append(self._f1(test, validated, f"validator-{seed}"))
             if seed == 0:
-                by_epoch = [self._f1(test, _after(_load([e]), proposed, test)) for e in epochs]
+                by_epoch = [
+                    self._f1(test, run_with_gold(_load([e]), test, proposed)) for e in epochs
+                ]
                 by_candidates = _by_candidates(test, validated)
 
         def voted(docs: list[Doc], over: str, method: str) -> float:
-            return self._f1(test, _after([RelationVoter("voter", over, method)], docs, test))
+            return self._f1(test, run_with_gold([RelationVoter("voter", over, method)], test, docs))
 
         return {
             "format": 1,
@@ -156,13 +159,6 @@ def _load(folders: Iterable[Path], name: str | None = None) -> Iterable[Any]:
         pipe: Any = spacy.load(folder).pipeline[0][1]
         pipe.name = name or folder.parent.name
         yield pipe
-
-
-def _after(pipes: Iterable[Any], docs: Sequence[Doc], gold: Sequence[Doc]) -> list[Doc]:
-    copies = [doc.copy() for doc in docs]
-    for pipe in pipes:
-        pipe.run_with_gold(copies, gold)
-    return copies
 
 
 def _by_candidates(gold: Sequence[Doc], docs: Sequence[Doc]) -> dict[int, dict[str, int]]:

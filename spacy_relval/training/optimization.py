@@ -1,21 +1,20 @@
 """A pipeline's relation components on ONNX Runtime with int8 weights, if they stay as good."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.docs import read_docbin
-from ..doc.triplets import TripletKey
 from ..errors import RelvalError
 from ..evaluation.runs import run_on_gold_mentions
 from ..outputs import PIPELINE, Output, guard
 from ..pipeline.base import RelationPipe
 from ..pipeline.loading import load_pipeline, save_pipeline
-from ..pipeline.pipes import output_triplets, pipes_of
+from ..pipeline.pipes import pipes_of
 from ..terminal import as_text
 from .assembly import own_requirement
 
@@ -23,14 +22,7 @@ MAX_LOSS = 0.5
 """In points of F1."""
 
 
-class _Result(NamedTuple):
-    f1: dict[str, float]
-    found: set[tuple[int, TripletKey]]
-    seconds: float
-
-
-def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> Iterator[str]:
-    """Yield a report line by line."""
+def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> None:
     if output.resolve() == Path(model).resolve():
         raise RelvalError("An optimised pipeline can't be trained further: name another folder")
     guard([Output(output, PIPELINE)], [model, dev])
@@ -42,42 +34,34 @@ def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> I
         raise RelvalError(f"{dev} has no gold triplets to compare the two pipelines on")
     for pipe in pipes:
         pipe.backend().sample = []
-    before = _measure(nlp, gold)
-    if not any(before.f1.values()):
+    before, old, old_seconds = _measure(nlp, gold)
+    if not any(before.values()):
         raise RelvalError(f"{model} finds no gold triplet of {dev}, so a loss wouldn't show")
     for pipe in pipes:
         pipe.backend().optimize()
-    after = _measure(nlp, gold)
+    after, new, seconds = _measure(nlp, gold)
 
-    table = [["", "float32", "int8"]]
-    table += [[f"{s} F1", f"{before.f1[s]:.2f}", f"{after.f1[s]:.2f}"] for s in before.f1]
-    yield as_text([*table, ["seconds", f"{before.seconds:.1f}", f"{after.seconds:.1f}"]])
-    both, either = before.found & after.found, before.found | after.found
-    yield f"They agree on {len(both):,} of {len(either):,} triplets"
-    stage = list(before.f1)[-1]  # the pipeline's output
-    if (loss := before.f1[stage] - after.f1[stage]) > max_loss:
+    table = [[f"{stage} F1", f"{before[stage]:.2f}", f"{after[stage]:.2f}"] for stage in before]
+    table.append(["seconds", f"{old_seconds:.1f}", f"{seconds:.1f}"])
+    print(as_text([["", "float32", "int8"], *table]))
+    print(f"They agree on {len(old & new):,} of {len(old | new):,} triplets")
+    stage = list(before)[-1]  # the pipeline's output
+    if (loss := before[stage] - after[stage]) > max_loss:
         raise RelvalError(
             f"int8 loses {loss:.2f} points of {stage} F1 on {dev}, and --max-loss is "
             f"{max_loss}; {output} was not written"
         )
     nlp.meta["name"] = nlp.meta["name"].removesuffix("_int8") + "_int8"
-    nlp.meta["requirements"] = _requirements(nlp.meta.get("requirements", []))
+    needed = nlp.meta.get("requirements", [])
+    others = [line for line in needed if not line.startswith(("spacy-relval", "onnxruntime"))]
+    nlp.meta["requirements"] = [*others, own_requirement(), "onnxruntime>=1.20"]
     save_pipeline(nlp, output)
-    yield f"Saved the pipeline to {output}"
 
 
-def _measure(nlp: Language, gold: Sequence[Doc]) -> _Result:
+def _measure(nlp: Language, gold: Sequence[Doc]) -> tuple[dict[str, float], set[Any], float]:
+    """Each stage's F1, the triplets that are put out, and the seconds that it took."""
     start = perf_counter()
     run = run_on_gold_mentions(nlp, gold)
     seconds = perf_counter() - start
-    scores, docs = run.scores(), run.docs
-    stages = [stage for stage in ("predicted", "validated") if scores[stage]]
-    found = {
-        (i, triplet.key) for i, doc in enumerate(docs) for triplet in output_triplets(nlp, doc)
-    }
-    return _Result({stage: 100 * scores[stage]["micro"]["f"] for stage in stages}, found, seconds)
-
-
-def _requirements(old: Sequence[str]) -> list[str]:
-    others = [line for line in old if not line.startswith(("spacy-relval", "onnxruntime"))]
-    return [*others, own_requirement(), "onnxruntime>=1.20"]
+    found = {(i, triplet.key) for i, doc in enumerate(run.docs) for triplet in run.output(doc)}
+    return run.f1("micro"), found, seconds

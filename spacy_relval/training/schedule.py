@@ -41,18 +41,13 @@ def fit_learn_rate(name: str, config: Config, width: int | None) -> dict[str, An
             if block
             else dot_to_object(config, encoder_key(name))
         )
-        width = 0 if encoder == Settings.encoder else _width(encoder)
+        width = (
+            0 if encoder == Settings.encoder else pretrained.download_config(encoder).hidden_size
+        )
     if width <= WIDEST_SMALL:
         return {}
     fitted = config["schedule"]["base_encoder_rate"] * min(1, BASE_WIDTH / width)
     return {f"{_RATE}.initial_rate": fitted}
-
-
-def _width(encoder: str) -> int:
-    source, revision = pretrained.locate(encoder)
-    with pretrained.loading(encoder) as transformers:
-        options = {"revision": revision, "trust_remote_code": False}
-        return transformers.AutoConfig.from_pretrained(source, **options).hidden_size
 
 
 def fit_candidates(docs: Sequence[Doc], name: str, config: Config) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def test_convert_and_prepare_read_it(nlp, save, tmp_path):
     path = save(*[HOLDS] * 10)
     corpus = load(path, choose_format("auto", path))
     assert triplets(corpus) == JOINED * 10 and "10 records, 10 relations" in report(corpus)
-    list(prepare_corpus(str(path), tmp_path / "out", tmp_path))
+    prepare_corpus(str(path), tmp_path / "out", tmp_path)
     train = read_docbin(tmp_path / "out/train.spacy", nlp.vocab)
     assert [len(doc._.triplets) for doc in train] == [1] * 8
 

@@ -9,7 +9,7 @@ from spacy_relval.distant.seeds.lexicon import set_lexicon
 from spacy_relval.distant.seeds.load import load_seeds
 from spacy_relval.gold import judged_pairs
 from spacy_relval.pipeline.noun_mentions import NounMentions
-from spacy_relval.training.denials import deny
+from spacy_relval.training.augmenters import deny
 
 NLP = spacy.blank("en")
 CHAIR_IS = "The/DT/det/1 chair/NN/nsubj/2 is/VBZ/ROOT/2 "

@@ -39,14 +39,14 @@ def test_errors_and_a_report_in_which_text_stays_text(relval, trained, pipeline_
     bought._.triplets = [bought._.triplets[0].reversed()]
     works._.triplets = []
     likes._.triplets = [Triplet(likes.ents[0], "<script>", likes.ents[1])]
-    run = evaluate_pipeline(trained, [bought, works, likes]).gold_mentions
+    run = evaluate_pipeline(trained, [bought, works, likes])[1]
     assert confusion(run) == {
         ("org:owns", REVERSED): 1,
         (UNRELATED, "works_for"): 1,
         ("<script>", UNRELATED): 1,
     }
     trained.get_pipe("relation_validator").configure(threshold=1.0)
-    changes = findings(evaluate_pipeline(trained, [bought, works]).gold_mentions)
+    changes = findings(evaluate_pipeline(trained, [bought, works])[1])
     assert (len(changes["rejected_wrong"]), changes["errors"]) == (2, [])
 
     write_docbins({tmp_path / "test.spacy": [bought, works, likes]})

@@ -14,7 +14,7 @@ from spacy_relval.cli import main
 from spacy_relval.export.edges import Edge
 from spacy_relval.export.graph import Graph
 from spacy_relval.export.merging import Node
-from spacy_relval.export.taxonomy import break_cycles
+from spacy_relval.export.networks import break_cycles
 
 
 def row(marked, label="Material", **more):

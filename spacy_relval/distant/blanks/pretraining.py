@@ -35,8 +35,8 @@ def pretrain_encoder(
     settings: BlanksSettings,
     words: int,
     checkpoint_every: int,
-) -> Iterator[str]:
-    """Yield a report line by line. Tagged text and the checkpoint are kept in OUTPUT.work."""
+) -> None:
+    """Tagged text and the checkpoint are kept in OUTPUT.work."""
     work = output.resolve().with_name(f"{output.resolve().name}.work")
     guard([Output(output, _ENCODER), Output(work, None)], [source, encoder, parser])
     every = (text.text for text in read_texts(source))
@@ -60,20 +60,23 @@ def pretrain_encoder(
                 "comes in two different sentences"
             )
         too_long = counts["sentences"] - counts["short"]
-        yield (
+        print(
             f"Read {counts['short']:,} sentences; left out {too_long:,} of over {MAX_WORDS} words, "
             f"and {counts['unreadable']:,} paragraphs with an endless word"
         )
-        yield f"{statements.n_pairs:,} pairs of mentions to match"
+        print(f"{statements.n_pairs:,} pairs of mentions to match", flush=True)
         trainer = BlanksTrainer(encoder, statements, settings)
         checkpoint = work / "checkpoint.pt"
         if trainer.resume(checkpoint):
-            yield f"Resuming after step {trainer.step:,}"
+            print(f"Resuming after step {trainer.step:,}", flush=True)
         elif checkpoint.exists():
-            yield "Starting anew: the checkpoint is of other text or settings"
+            print("Starting anew: the checkpoint is of other text or settings", flush=True)
         for matching, masked in trainer.train(checkpoint, checkpoint_every):
-            yield f"step {trainer.step:>6,}  matching loss {matching:.3f}  word loss {masked:.3f}"
+            print(
+                f"step {trainer.step:>6,}  matching loss {matching:.3f}  word loss {masked:.3f}",
+                flush=True,
+            )
     with replacing(output) as new:
         trainer.save(new)
     checkpoint.unlink()
-    yield f"Saved the encoder to {output}"
+    print(f"Saved the encoder to {output}", flush=True)

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from ...corpus.raw_text.paragraphs import as_doc, sentence_key, sentences
 from ...models.marker.passages import Marked, Passage, Query
+from ...pipeline.loading import files_of
 from ...pipeline.noun_mentions import mention_keys
 from ...sharding.shards import Work, digest
-from ..parser import load_parser, parser_path
+from ..parser import load_parser
 from ..rules.matching import near_pairs
 
 MAX_WORDS = 150
@@ -29,7 +30,7 @@ class MentionJob:
     parser: str
 
     def fingerprint(self) -> str:
-        return digest("mentions", parser_path(self.parser))
+        return digest("mentions", files_of(self.parser))
 
     def start(self) -> Work:
         nlp, finder = load_parser(self.parser, parse=False)

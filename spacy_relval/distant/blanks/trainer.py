@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Annotated
 
 import torch
 from thinc.api import get_torch_default_device
 
-from ...errors import check_number, failing_as
+from spacy_relval_plugin.settings import Share
+
+from ...errors import check_fields, failing_as
 from ...files import replacing
 from ...models.hf import pretrained
 from ...models.marker.blanks import BlanksNetwork, load_markers, save_markers
@@ -24,19 +27,15 @@ WINDOW = 32
 
 @dataclass(frozen=True)
 class BlanksSettings:
-    steps: int = 1000
-    batch: int = 32
-    learn_rate: float = 1e-4
-    blank: float = 0.7
-    word_loss: float = 1.0
+    steps: Annotated[int, 1] = 1000
+    batch: Annotated[int, 4] = 32
+    learn_rate: Share = 1e-4
+    blank: Share = 0.7
+    word_loss: Annotated[float, 0] = 1.0
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_number("steps", self.steps, 1, whole=True)
-        check_number("batch", self.batch, 4, whole=True)
-        check_number("learn_rate", self.learn_rate, 0, 1)
-        check_number("blank", self.blank, 0, 1)
-        check_number("word_loss", self.word_loss, 0)
+        check_fields(self)
 
 
 class BlanksTrainer:
@@ -100,10 +99,10 @@ class BlanksTrainer:
         batch = self.statements.batch(settings.batch // 2, rng)
         windows = [unit[0] for unit in self.cutter.cut([each.passage for each in batch])]
         pairs = [batch[window.slots[0].row].pair for window in windows]
-        losses = self.network(windows, pairs, settings.blank, rng)
-        (losses.matching + settings.word_loss * losses.words).backward()
+        matching, words = self.network(windows, pairs, settings.blank, rng)
+        (matching + settings.word_loss * words).backward()
         done = self.step / settings.steps
         rate = settings.learn_rate * min(10 * (self.step + 1) / settings.steps, (1 - done) / 0.9, 1)
         self.optimizer.take_step(self.network, rate, clip=1.0)
         self.optimizer.zero_grad()
-        return losses.matching.item(), losses.words.item()
+        return matching.item(), words.item()

@@ -1,12 +1,17 @@
 """A pretrained entailment model: does this text state that sentence?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from spacy.util import registry
 from thinc.api import get_torch_default_device
 from torch import Tensor, nn
+
+from spacy_relval_plugin.settings import ValidatorSettings
 
 from ...batching import by_padded_size, first_within
 from ...errors import RelvalError, failing_as
@@ -141,3 +146,22 @@ class EntailmentModel:
 
 def _length(pair: Input) -> int:
     return len(pair[0]) + len(pair[1])
+
+
+Entailment = Callable[[Sequence[Question]], Sequence[float | None]]
+"""The log-odds that each premise entails its hypothesis; None where it is too long to read."""
+
+
+@registry.misc("spacy_relval.HuggingFaceEntailment.v1")
+@dataclass
+class HuggingFaceEntailment:
+    name: str = ValidatorSettings.entailment_model
+    mixed_precision: bool = True
+
+    @cached_property
+    def model(self) -> EntailmentModel:
+        """Loaded on first use: `spacy.load` makes the component before it reads the saved one."""
+        return EntailmentModel.from_pretrained(self.name)
+
+    def __call__(self, questions: Sequence[Question]) -> Sequence[float | None]:
+        return self.model.log_odds(questions, self.mixed_precision)

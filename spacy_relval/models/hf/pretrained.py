@@ -74,8 +74,7 @@ def download(name: str, kind: str = "AutoModel", **changes: Any) -> tuple[Any, W
     """Load a whole model and its tokenizer. `kind` names the transformers class, and `changes`
     apply to the model's config."""
     with loading(name) as transformers:
-        source, options = _origin(name, changes)
-        config = transformers.AutoConfig.from_pretrained(source, **options)
+        config, (source, revision) = download_config(name, **changes), locate(name)
         if getattr(config, "quantization_config", None):
             raise RelvalError(f"{name!r} is quantised: name the model that it was made of")
         model, report = getattr(transformers, kind).from_pretrained(
@@ -84,7 +83,7 @@ def download(name: str, kind: str = "AutoModel", **changes: Any) -> tuple[Any, W
             dtype=torch.float32,
             ignore_mismatched_sizes=True,
             output_loading_info=True,
-            revision=options["revision"],
+            revision=revision,
             trust_remote_code=False,
             use_kernels=False,  # on a GPU, it would fetch compiled code from the hub and run it
         )
@@ -96,6 +95,12 @@ def download(name: str, kind: str = "AutoModel", **changes: Any) -> tuple[Any, W
                 "weights have: save the right one beside them"
             )
         return model, wordpieces_for(model, tokenizer)
+
+
+def download_config(name: str, **changes: Any) -> Any:
+    with loading(name) as transformers:
+        source, options = _origin(name, changes)
+        return transformers.AutoConfig.from_pretrained(source, **options)
 
 
 def download_tokenizer(name: str, **settings: Any) -> Any:

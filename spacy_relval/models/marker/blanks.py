@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -37,11 +37,6 @@ def load_markers(encoder: MarkedEncoder, name: str) -> bool:
     return True
 
 
-class Losses(NamedTuple):
-    matching: Tensor
-    words: Tensor
-
-
 class BlanksNetwork(nn.Module):
     def __init__(self, transformer: Any, tokenizer: Any) -> None:
         super().__init__()
@@ -65,8 +60,8 @@ class BlanksNetwork(nn.Module):
         pairs: Sequence[tuple[str, str]],
         blank: float,
         rng: random.Random,
-    ) -> Losses:
-        """`pairs` names the head and tail of each window's one slot."""
+    ) -> tuple[Tensor, Tensor]:
+        """The losses of matching and of masked words. `pairs` names each window's head and tail."""
         windows = [self._blanked(window, blank, rng) for window in windows]
         masked = [(i, *each) for i, w in enumerate(windows) for each in self._mask_words(w, rng)]
         states = self.encoder(windows)
@@ -81,12 +76,12 @@ class BlanksNetwork(nn.Module):
         kinds = [(losses[distinct & (shared == n)], w) for n, w in ((2, 0.5), (1, 0.25), (0, 0.25))]
         matching = torch.stack([w * part.mean() for part, w in kinds if len(part)]).sum()
         if not masked:
-            return Losses(matching, matching.new_zeros(()))
+            return matching, matching.new_zeros(())
         rows, places, right = map(list, zip(*masked, strict=True))
         table = self.encoder.transformer.get_input_embeddings().weight
         guesses = self.word_head(states[rows, places]) @ table.T + self.word_bias
         targets = torch.tensor(right, device=guesses.device)
-        return Losses(matching, nn.functional.cross_entropy(guesses, targets))
+        return matching, nn.functional.cross_entropy(guesses, targets)
 
     def _blanked(self, window: Window, probability: float, rng: random.Random) -> Window:
         """A copy in which each mention has, with this probability, become [BLANK]."""

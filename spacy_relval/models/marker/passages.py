@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Span
 
-from ...doc.plain_spans import PlainSpan
+from ...doc.plain import PlainSpan
 from ..pairs import Hypothesis, Pair
 
 

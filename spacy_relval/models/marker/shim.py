@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 import srsly
@@ -13,10 +13,10 @@ import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, xp2torch
 from torch import Tensor
 
-from spacy_relval_plugin.settings import MarkerSettings
+from spacy_relval_plugin.settings import Hypotheses, MarkerSettings
 
 from ...batching import WORDPIECES_PER_BATCH, by_padded_size
-from ...errors import RelvalError, check_choice, check_fields, check_number, failing_as
+from ...errors import RelvalError, check_choice, check_fields, failing_as
 from ..hf import pretrained
 from ..onnx.session import GRAPH_FILE
 from ..optimizer import Updates, using_params
@@ -61,7 +61,12 @@ class MarkerShim(Shim):
 
     def configure(self, settings: MarkerSettings, hypotheses: str) -> None:
         """What a network's weights depend on takes effect at the next `initialize`."""
-        _check(settings, hypotheses)
+        check_fields(settings)
+        check_choice("hypotheses", hypotheses, get_args(Hypotheses))
+        if settings.pooling == "cls" and settings.reading == "sentence":
+            raise RelvalError(
+                "pooling 'cls' gives one answer a pass: set reading to 'pair' or 'ordered_pair'"
+            )
         self.settings, self.hypotheses = settings, hypotheses
         if self._model is not None and not self.is_optimized:
             self.network.freeze(settings.frozen_layers, settings.freeze_embeddings)
@@ -216,19 +221,3 @@ class MarkerShim(Shim):
 
 def _backward(scores: Tensor, gradient: Any) -> None:
     scores.backward(xp2torch(gradient, device=scores.device))
-
-
-def _check(settings: MarkerSettings, hypotheses: str) -> None:
-    check_fields(settings)
-    check_choice("reading", settings.reading, ("sentence", "pair", "ordered_pair"))
-    check_choice("markers", settings.markers, ("typed", "plain"))
-    check_choice("pooling", settings.pooling, ("spans", "entity_start", "cls"))
-    check_choice("hypotheses", hypotheses, ("auto", "packed", "separate", "none"))
-    check_number("window", settings.window, 16, whole=True)
-    check_number("frozen_layers", settings.frozen_layers, 0, whole=True)
-    if settings.max_learn_rate is not None:
-        check_number("max_learn_rate", settings.max_learn_rate, 0, 1)
-    if settings.pooling == "cls" and settings.reading == "sentence":
-        raise RelvalError(
-            "pooling 'cls' gives one answer a pass: set reading to 'pair' or 'ordered_pair'"
-        )

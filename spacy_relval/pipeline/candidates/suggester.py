@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from spacy.tokens import Span
 from spacy.util import registry
 
-from spacy_relval_plugin.settings import Settings
+from spacy_relval_plugin.settings import Count, Settings
 
 from ...doc.sentences import Sentences
-from ...errors import check_number
+from ...errors import check_fields
 
 Suggester = Callable[[Sequence[Span], Sentences], Iterable[tuple[Span, Span]]]
 """From a Doc's mentions, in text order, to the pairs of them that are worth a question."""
@@ -18,12 +18,11 @@ Suggester = Callable[[Sequence[Span], Sentences], Iterable[tuple[Span, Span]]]
 @registry.misc("spacy_relval.nearby_pairs.v1")
 @dataclass(frozen=True)
 class NearbyPairs:
-    sentence_window: int = Settings.sentence_window
-    max_distance: int = Settings.max_distance
+    sentence_window: Count = Settings.sentence_window
+    max_distance: Count = Settings.max_distance
 
     def __post_init__(self) -> None:
-        check_number("sentence_window", self.sentence_window, 0, whole=True)
-        check_number("max_distance", self.max_distance, 0, whole=True)
+        check_fields(self)
 
     def __call__(
         self, mentions: Sequence[Span], sentences: Sentences

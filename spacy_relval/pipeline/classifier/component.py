@@ -19,7 +19,7 @@ from ...models.pairs import Pair
 from ..base import RelationPipe
 from ..pair_model import PairScores
 from ..settings import checked
-from .few_shot import Examples, both_ways
+from .few_shot import Examples
 
 
 class RelationClassifier(RelationPipe[ClassifierSettings]):
@@ -45,8 +45,10 @@ class RelationClassifier(RelationPipe[ClassifierSettings]):
         for doc in docs:
             held = self.inventory.gold(doc)
             for pair in candidates.pairs(doc, candidates.gold_mentions(doc), doc, typed=False):
-                pairs.append(both_ways(pair) if pair.key in held else pair)
-                gold.append(held.get(pair.key, np.zeros_like(pair.allowed)))
+                pairs.append(
+                    replace(pair, allowed=~self.inventory.nothing) if pair.key in held else pair
+                )
+                gold.append(held.get(pair.key, self.inventory.nothing))
         vectors = self.marker.vectors(pairs)
         self._examples, self.updates = Examples.from_pairs(pairs, gold, vectors, self.inventory), 1
 
@@ -104,13 +106,12 @@ class RelationClassifier(RelationPipe[ClassifierSettings]):
         return not self.settings.few_shot
 
     def _learn(self, examples: Sequence[Example], dropout: float) -> float:
-        candidates, nothing = self.candidates, np.zeros(self.inventory.size, dtype=bool)
-        pairs, gold = [], []
+        candidates, pairs, gold = self.candidates, [], []
         for example in examples:
             doc, held = example.reference, self.inventory.gold(example.reference)
             found = candidates.pairs(doc, candidates.training_mentions(example), doc)
             pairs += found
-            gold += [held.get(pair.key, nothing) for pair in found]
+            gold += [held.get(pair.key, self.inventory.nothing) for pair in found]
         return self.pair_model.learn(pairs, gold, dropout)[0] if pairs else 0.0
 
     def _untrained(self) -> RelvalError:

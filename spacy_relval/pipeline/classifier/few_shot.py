@@ -1,7 +1,7 @@
 """Labelling a pair by its highest inner product with a handful of examples."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -75,7 +75,3 @@ class Examples:
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "Examples | None":
         return cls(**safetensors.numpy.load(files[FILE])) if FILE in files else None
-
-
-def both_ways(pair: Pair) -> Pair:
-    return replace(pair, allowed=np.ones_like(pair.allowed))

@@ -17,8 +17,7 @@ from ...doc.results import set_verdicts
 from ...doc.triplets import Triplet
 from ...doc.votes import PROPOSAL, votes_by_pair
 from ...errors import RelvalError, check_number
-from ...models.entailment.backend import Entailment, HuggingFaceEntailment
-from ...models.entailment.model import EntailmentModel
+from ...models.entailment.model import Entailment, EntailmentModel, HuggingFaceEntailment
 from ...models.marker.shim import ARCHITECTURE_FILE, MarkerShim
 from ..base import RelationPipe
 from ..metrics import Gold, score_triplets
@@ -124,7 +123,9 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
         for each, reference in zip(scored, golds, strict=True):
             as_run = [(c, s if self._must_read(c) else replace(s, signals={})) for c, s in each]
             kept = [t for t in decide(as_run, calibration, 0.0, self.schema) if t.valid]
-            outcomes += [(t.validity or 0.0, reference.states(t)) for t in reference.scorable(kept)]
+            outcomes += [
+                (t.validity or 0.0, reference.states(t)) for t in reference.facts(kept).values()
+            ]
         before = score_triplets((g, doc._.triplets) for g, doc in zip(golds, docs, strict=True))
         calibration.fit_threshold(outcomes, before["micro"]["gold"], before["micro"]["p"])
         calibration.threshold = max(calibration.threshold, self.settings.min_threshold)

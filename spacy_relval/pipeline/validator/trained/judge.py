@@ -37,7 +37,6 @@ class TrainedJudge:
 
     def learn(self, examples: Sequence[Example], sampler: NegativeSampler, dropout: float) -> float:
         candidates, inventory = self.candidates, self.inventory
-        nothing = np.zeros(inventory.size, dtype=bool)
         pairs, gold = [], []
         for example in examples:
             doc, mentions = example.reference, candidates.training_mentions(example)
@@ -46,11 +45,11 @@ class TrainedJudge:
             votes = [*read_votes(doc), *read_votes(example.predicted)]
             drawn = sampler.pairs(typed, untyped, held, {v.pair for v in votes if v.options})
             pairs += drawn
-            gold += [held.get(pair.key, nothing) for pair in drawn]
+            gold += [held.get(pair.key, inventory.nothing) for pair in drawn]
             if marks_all_mentions(doc):
                 misses = sampler.near_misses([p for p in typed if p.key in held], mentions)
                 pairs += misses
-                gold += [nothing] * len(misses)
+                gold += [inventory.nothing] * len(misses)
         if not pairs:
             return 0.0
         truths = []
@@ -80,7 +79,7 @@ class TrainedJudge:
         each_pair = iter(options)
         return [
             [
-                _triplet(pair, way.label, way.reversed)
+                way.between(pair.first, pair.second)
                 for pair in doc_pairs
                 for option in next(each_pair).tolist()
                 for way in self.inventory.vote_options(option, 0.0, False)
@@ -153,8 +152,3 @@ class TrainedJudge:
         if not self.model.reads_hypotheses:
             return pair
         return replace(pair, hypotheses=[self.wording(pair, o, self.inventory) for o in options])
-
-
-def _triplet(pair: Pair, label: str, backward: bool) -> Triplet:
-    triplet = Triplet(pair.first, label, pair.second)
-    return triplet.reversed() if backward else triplet

@@ -7,7 +7,7 @@ from spacy.util import registry
 
 from spacy_relval_plugin.settings import ValidatorSettings
 
-from ....doc.plain_spans import name_of
+from ....doc.plain import name_of
 from ....errors import check_choice
 from ....models.pairs import Hypothesis, Pair
 from ....schema.templates import fill, label_words

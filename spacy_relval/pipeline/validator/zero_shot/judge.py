@@ -7,12 +7,11 @@ from statistics import fmean
 
 from spacy.tokens import Doc, Span
 
-from ....doc.plain_spans import PlainSpan, name_of
+from ....doc.plain import PlainSpan, name_of
 from ....doc.sentences import Sentences
 from ....doc.triplets import Triplet
 from ....errors import RelvalError
-from ....models.entailment.backend import Entailment
-from ....models.entailment.model import Question
+from ....models.entailment.model import Entailment, Question
 from ....schema.labels import LabelSpec, Schema
 from ...candidates.pairs import Candidates
 from ...metrics import Gold
@@ -47,7 +46,7 @@ class ZeroShotJudge:
                 if self._fits(spec, head, tail)
             ]
             if reference is not None:
-                triplets = Gold(reference, self.schema.symmetric).scorable(triplets)
+                triplets = [*Gold(reference, self.schema.symmetric).facts(triplets).values()]
             proposals.append(triplets)
         return proposals
 

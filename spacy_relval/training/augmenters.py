@@ -1,5 +1,4 @@
-"""An augmenter for distantly labelled English. Real text seldom says what a thing is not, so a
-model would never learn that "The chair is not red" gives no colour."""
+"""Augmenters for `spacy train`."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -27,7 +26,8 @@ _SWALLOWED = ("a", "an", "the")
 
 @registry.augmenters("spacy_relval.deny.v1")
 def deny(level: float = 0.5) -> Callable[[Language, Example], Iterator[Example]]:
-    """Add, for this share of the sentences that allow it, a copy that denies a triplet."""
+    """Add, for this share of the English sentences that allow it, a copy that denies a triplet.
+    Real text seldom says what a thing is not, so distant labels would never teach it."""
 
     def augment(nlp: Language, example: Example) -> Iterator[Example]:
         yield example
@@ -76,3 +76,25 @@ def _denied(gold: Doc, i: int, triplets: list[Triplet]) -> Doc:
         votes.append(Vote(first, second, "denial", PROPOSAL, 1.0, (option,)))
     set_proposals(doc, "denial", votes)
     return doc
+
+
+@registry.augmenters("spacy_relval.trim_final_stop.v1")
+def trim_final_stop() -> Callable[[Language, Example], Iterator[Example]]:
+    """Leave a text's final full stop out of the mention before it, unless the tokenizer keeps it
+    on the word ("U.S."). CoNLL04 often has it inside, which teaches `ner` to find "Oslo."."""
+
+    def augment(nlp: Language, example: Example) -> Iterator[Example]:
+        gold = example.reference
+        ents = list(gold.ents)
+        ends_text = ents and ents[-1].end == len(gold) and ents[-1].text != "."
+        if not ends_text or example.predicted[-1].text != ".":
+            yield example
+            return
+        words, spaces = [t.text for t in gold], [bool(t.whitespace_) for t in gold]
+        if words[-1] != ".":
+            words[-1:], spaces[-1:] = [words[-1][:-1], "."], [False, spaces[-1]]
+        trimmed = Doc(gold.vocab, words, spaces)
+        trimmed.ents = [Span(trimmed, e.start, min(e.end, len(words) - 1), e.label) for e in ents]
+        yield Example(example.predicted, trimmed)
+
+    return augment

@@ -3,7 +3,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_relval.training.final_stops import trim_final_stop
+from spacy_relval.training.augmenters import trim_final_stop
 
 
 @pytest.mark.parametrize(
