@@ -1,7 +1,11 @@
 """Cutting a stream of items into batches by their size."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
+
+from spacy.training import Example
+from spacy.util import minibatch, registry
 
 T = TypeVar("T")
 WORDPIECES_PER_BATCH = 1024
@@ -40,3 +44,18 @@ def by_padded_size(
         count += rows(item)
     if batch:
         yield batch
+
+
+@registry.batchers("spacy_relval.batch_by_length.v1")
+def batch_by_length(
+    words: int, buffer: int = 512
+) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
+    """Batches of about `words` tokens and of similar length, in random order. Drops nothing."""
+
+    def batcher(examples: Iterable[Example]) -> Iterator[list[Example]]:
+        for pool in minibatch(examples, buffer):
+            batches = list(by_size(sorted(pool, key=len), len, words))
+            random.shuffle(batches)
+            yield from batches
+
+    return batcher

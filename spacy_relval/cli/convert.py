@@ -2,10 +2,9 @@ from pathlib import Path
 
 import typer
 
-from ..corpus.conversion import read_label_names, write_parts
-from ..corpus.docs import blank_pipeline
+from ..corpus.docs import blank_pipeline, write_parts
 from ..corpus.formats.choice import FORMAT_NAMES, choose_format
-from ..corpus.load import load, read_places
+from ..corpus.load import load, read_label_names, read_places
 from ..corpus.split import split_off
 from ..errors import RelvalError
 from ..files import listed

@@ -8,6 +8,7 @@ from spacy_relval_plugin.settings import Settings
 from ..corpus.docs import read_docbin
 from ..errors import RelvalError
 from ..evaluation.inspection import inspect_corpus
+from ..pipeline.candidates.suggester import NearbyPairs
 
 
 def inspect(
@@ -27,4 +28,4 @@ def inspect(
     vocab = spacy.blank("xx").vocab
     distinct = len({file.stem for file in files}) == len(files)
     parts = {file.stem if distinct else str(file): read_docbin(file, vocab) for file in files}
-    print(inspect_corpus(parts, sentence_window, max_distance))
+    print(inspect_corpus(parts, NearbyPairs(sentence_window, max_distance)))

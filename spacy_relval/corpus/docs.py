@@ -2,7 +2,7 @@
 
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,8 +14,9 @@ from spacy.vocab import Vocab
 
 from ..doc.triplets import Triplet
 from ..errors import RelvalError
-from ..files import write_bytes
+from ..files import as_unicode, write_bytes
 from ..gold import MENTIONS_KEY, set_judged
+from ..terminal import counted
 from .account import check_readable, has_faults, report
 from .formats import docbin
 from .record import Mention, Record
@@ -140,3 +141,15 @@ def span_of(doc: Doc, mention: Mention) -> Span:
     span = doc.char_span(mention.start, mention.end, mention.label)
     assert span is not None
     return span
+
+
+def write_parts(nlp: Language, parts: Mapping[Path, Sequence[Record]]) -> None:
+    write_docbins({path: (record_to_doc(nlp, r) for r in rs) for path, rs in parts.items()})
+    for path, records in parts.items():
+        labels = [relation.label for record in records for relation in record.relations]
+        mentions = sum(len(record.mentions) for record in records)
+        sizes = len(records), mentions, len(labels), len(set(labels))
+        described = map(counted, sizes, ("document", "mention", "triplet", "label"))
+        print(f"Out: {as_unicode(path)}: {', '.join(described)}")
+        if not labels:
+            print(f"Warning: {path} has no triplets, so scores on it will mean nothing")

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RelvalError
-from ..files import display_name
+from ..files import display_name, read_json
 from ..schema.names import look_alikes
 from .account import check_readable, first_fault, has_faults, places, report, total
 from .formats.choice import Format, files_under, find_format, list_files, plain_suffix, read_file
+from .parsing import fields
 from .record import BROKEN, NO_MENTION, Record
 from .tidy import NO_LABEL, settle, tidy
 
@@ -147,3 +148,12 @@ def _check_usable(name: str, format: Format, records: Sequence[Record]) -> None:
         raise RelvalError(f"{name}: none of its records can be used ({records[0].left_out})")
     if format.if_no_relations:
         raise RelvalError(f"{name}: this export holds no relations. {format.if_no_relations}")
+
+
+def read_label_names(path: Path) -> dict[str, str]:
+    """A JSON object from label to name; or to [name, description], as FewRel's pid2name.json."""
+    names = {}
+    for label, value in fields.as_object(read_json(path), str(path)).items():
+        name = value[0] if isinstance(value, list) and value else value
+        names[label] = fields.as_string(name, f"the name of {label!r}", str(path)).strip()
+    return names

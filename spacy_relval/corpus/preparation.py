@@ -6,13 +6,12 @@ from pathlib import Path
 
 from ..errors import RelvalError
 from ..outputs import guard
-from .conversion import write_parts
-from .docs import blank_pipeline
+from .docs import blank_pipeline, write_parts
 from .folder import REPORT, check_source, corpus_outputs, read_report, record_source
 from .formats.choice import Format, choose_format, find_format, is_auto
 from .load import Corpus, annotation_files, load, read_places
 from .record import Record
-from .split import part_named, split_off
+from .split import PARTS, part_named, split_off
 
 HELD_OUT = 0.1
 """The share of the training records that makes a part which the corpus lacks."""

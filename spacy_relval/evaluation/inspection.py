@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -21,26 +20,17 @@ SHORTEST_SHARED = 4
 """Sentences of fewer tokens, such as headings, recur without being a leak."""
 
 
-@dataclass
 class Part:
     """The counts of one DocBin."""
 
-    name: str
-    docs: Sequence[Doc]
-    sentence_window: int
-    max_distance: int
-    triplets: list[Triplet] = field(default_factory=list)
-    sentences_apart: list[int] = field(default_factory=list)
-    unreachable: list[Triplet] = field(default_factory=list)
-    sentences: set[str] = field(default_factory=set)
-    unrelated_pairs: int = 0
-
-    def __post_init__(self) -> None:
-        for doc in self.docs:
+    def __init__(self, name: str, docs: Sequence[Doc], near: NearbyPairs) -> None:
+        self.name, self.docs, self.near, self.unrelated_pairs = name, docs, near, 0
+        self.triplets, self.unreachable = list[Triplet](), list[Triplet]()
+        self.sentences_apart, self.sentences = list[int](), set[str]()
+        for doc in docs:
             mentions, triplets, judged = gold_mentions(doc), doc._.triplets, judged_pairs(doc)
             sentences = Sentences(doc, mentions)
-            near = NearbyPairs(self.sentence_window, self.max_distance)(mentions, sentences)
-            reached = {pair_key(*pair) for pair in near}
+            reached = {pair_key(*pair) for pair in near(mentions, sentences)}
             self.triplets += triplets
             self.sentences_apart += [sentences.apart(t.head, t.tail) for t in triplets]
             self.unreachable += [t for t in triplets if pair_key(t.head, t.tail) not in reached]
@@ -54,11 +44,9 @@ class Part:
             )
 
 
-def inspect_corpus(
-    parts: Mapping[str, Sequence[Doc]], sentence_window: int, max_distance: int
-) -> str:
+def inspect_corpus(parts: Mapping[str, Sequence[Doc]], near: NearbyPairs) -> str:
     """The first part is taken as the training data."""
-    counted = [Part(name, docs, sentence_window, max_distance) for name, docs in parts.items()]
+    counted = [Part(name, docs, near) for name, docs in parts.items()]
     sections = {
         "Size": _size(counted),
         "Labels": _labels(counted),
@@ -155,8 +143,8 @@ def _unreachable(parts: Sequence[Part]) -> Iterator[str]:
         window = max(n for part in parts for n in part.sentences_apart)
         distance = max(map(_gap, missed))
         yield _advice(
-            f"they count as missed. With sentence_window = {parts[0].sentence_window} and "
-            f"max_distance = {parts[0].max_distance} now, reaching all takes {window} and "
+            f"they count as missed. With sentence_window = {parts[0].near.sentence_window} and "
+            f"max_distance = {parts[0].near.max_distance} now, reaching all takes {window} and "
             f"{distance} in the configs. The project widens sentence_window itself, up to 2, "
             "if more than 5% lie outside it."
         )
@@ -173,7 +161,7 @@ def _conflicts(parts: Sequence[Part]) -> Iterator[str]:
         judged, held = judged_pairs(doc), defaultdict(set)
         if judged is None:
             mentions = gold_mentions(doc)
-            near = NearbyPairs(2, parts[0].max_distance)(mentions, Sentences(doc, mentions))
+            near = NearbyPairs(2, parts[0].near.max_distance)(mentions, Sentences(doc, mentions))
             judged = {way for pair in near for key in [pair_key(*pair)] for way in (key, key[::-1])}
         for triplet in doc._.triplets:
             held[triplet.key[::2]].add(triplet.label)

@@ -17,15 +17,15 @@ from spacy_relval_plugin.settings import MarkerSettings
 
 from ..doc.extensions import require_extensions
 from ..errors import RelvalError
+from ..models.devices import use_one_thread_after_fork
 from ..models.entailment.model import EntailmentModel
-from ..models.forking import use_one_thread_after_fork
 from ..models.marker.model import marker_model, marker_of
 from ..models.marker.shim import ARCHITECTURE_FILE, MarkerShim
 from ..models.pairs import Pair, with_candidates
 from ..schema.labels import Schema, SchemaSource, load_schema
-from .candidates.mentions import FinderTypes, find_mentions, finder_types
+from .candidates.mentions import find_mentions, finder_types
 from .candidates.pairs import Candidates
-from .candidates.types import FinderCheck, MentionTypes
+from .candidates.types import MentionTypes
 from .config import ConfigBlock, pipelines_of
 from .inventory import Inventory, infer_inventory, shown_types
 from .loading import load_pipeline
@@ -163,14 +163,16 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if gold is not None:
             given = self.candidates.gold_mentions(gold)
             return [Span(doc, m.start, m.end, m.label, kb_id=m.kb_id) for m in given]
-
-        def ask() -> FinderTypes | None:
-            owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
-            return next((finder_types(nlp, self.settings.mentions) for nlp in owners), None)
-
-        mentions = find_mentions(doc, self.settings.mentions)
-        if len(mentions) > 1 and (types := self.types).known:
-            self._check_finder(types, {mention.label_ for mention in mentions}, id(doc.vocab), ask)
+        source, types = self.settings.mentions, self.types
+        mentions = find_mentions(doc, source)
+        if len(mentions) > 1 and types.known:
+            found, vocab = {mention.label_ for mention in mentions}, id(doc.vocab)
+            seen = self._seen_types[vocab] = self._seen_types.get(vocab, set()) | found
+            if types.useless_labels(found):
+                owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
+                types.check_found(
+                    found, next((finder_types(n, source) for n in owners), None), seen
+                )
         return mentions
 
     def initialize(
@@ -237,7 +239,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
         if settings.model is None and self.marker:
             own = MarkerSettings(**values_of(settings, MARKER))
             self.marker.configure(own, getattr(settings, "hypotheses", "none"))
-        self.settings, self._check_finder = settings, FinderCheck()
+        self.settings, self._seen_types = settings, dict[int, set[str]]()
         self._block.update(settings)
         self._block.write(self)
         self._set_inventory(self._inventory)

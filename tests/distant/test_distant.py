@@ -113,7 +113,7 @@ def test_the_validator_discards_what_is_not_stated(distant, entailment_model, tm
 
 
 @pytest.mark.parametrize("fault", ["cut-off gzip", "not closed"])
-def test_a_rerun_goes_on_from_the_finished_shards(distant, tmp_path, monkeypatch, fault):
+def test_a_rerun_goes_on_from_the_finished_shards(distant, relval, tmp_path, monkeypatch, fault):
     monkeypatch.setattr("spacy_relval.distant.corpus.SHARD_CHARACTERS", 1000)
     tree = prose.save_gigaword(tmp_path / "gigaword", 20)
     distant(tree, output="clean")
@@ -126,7 +126,8 @@ def test_a_rerun_goes_on_from_the_finished_shards(distant, tmp_path, monkeypatch
     finished = len(list((tmp_path / "out/shards").iterdir()))
     assert finished and not (tmp_path / "out/train.spacy").exists()
     file.write_bytes(whole)
-    assert f"Took {finished} finished shards" in distant(tree)
+    distant(tree)
+    assert f"Took {finished} finished shards" in relval.stderr
     assert facts(tmp_path / "out") == facts(tmp_path / "clean")
 
 

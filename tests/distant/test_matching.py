@@ -4,8 +4,8 @@ import spacy
 from spacy.training import Example
 
 from spacy_relval import Triplet
+from spacy_relval.distant.labelling import set_lexicon
 from spacy_relval.distant.rules.matching import Matcher
-from spacy_relval.distant.seeds.lexicon import set_lexicon
 from spacy_relval.distant.seeds.load import load_seeds
 from spacy_relval.gold import judged_pairs
 from spacy_relval.pipeline.noun_mentions import NounMentions

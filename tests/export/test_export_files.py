@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from spacy_relval import RelvalError
 from spacy_relval.cli import main
-from spacy_relval.corpus.formats.choice import FORMATS
 from spacy_relval.export import browser
 from spacy_relval.export.edges import Edge, Evidence
 from spacy_relval.export.graph import Graph
 from spacy_relval.export.merging import Node
 from spacy_relval.export.rdf import VOCABULARY
+from spacy_relval.export.writing import KINDS
 
 STARTER = Path(__file__).parents[2] / "assets" / "starter" / "dev.jsonl"
 HEAD = '=HYPERLINK("x")'
@@ -165,7 +165,7 @@ def test_any_valid_base_iri_is_taken(graph, iri):
     assert all(subject.startswith(iri) for subject in loaded.subjects())
 
 
-@pytest.mark.parametrize("command", ["render", *(f"graph --format {each}" for each in FORMATS)])
+@pytest.mark.parametrize("command", ["render", *(f"graph --format {each}" for each in KINDS)])
 def test_half_an_emoji_and_a_latin_1_file_name_are_written(relval, tmp_path, command):
     head = {"start": 0, "end": 4, "label": "T\ud83d"}
     triplet = {"head": head, "label": "l\ud83d", "tail": "b\udc00", "source": "\ud83d"}

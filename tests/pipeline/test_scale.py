@@ -77,7 +77,7 @@ def test_ner_reads_a_long_doc_in_chunks_as_it_would_whole(encoder, monkeypatch):
 def test_mixed_precision_trains_and_predicts(trained, monkeypatch):
     """With the CPU's bfloat16 in the place of a GPU's."""
     exact = numbers(trained.pipe(TEXTS))
-    monkeypatch.setattr("spacy_relval.models.hf.bfloat16.has_bfloat16", lambda device: True)
+    monkeypatch.setattr("spacy_relval.models.devices.has_bfloat16", lambda device: True)
     mixed = numbers(trained.pipe(TEXTS))
     assert mixed != exact and mixed == pytest.approx(exact, abs=0.05)
     for _, pipe in trained.pipeline[1:]:

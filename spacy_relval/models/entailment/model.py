@@ -15,8 +15,8 @@ from spacy_relval_plugin.settings import ValidatorSettings
 
 from ...batching import by_padded_size, first_within
 from ...errors import RelvalError, failing_as
+from ..devices import autocast
 from ..hf import pretrained
-from ..hf.bfloat16 import autocast
 from ..hf.wordpieces import Pieces, Wordpieces
 from ..onnx.export import SAMPLE_WORDPIECES, export
 from ..onnx.session import GRAPH_FILE, Session

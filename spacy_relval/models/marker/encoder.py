@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..hf.bfloat16 import autocast
+from ..devices import autocast
 from ..hf.pretrained import input_limit, sums_up_last
 from ..hf.wordpieces import Wordpieces
 from .windows import SYMBOLS, Window

@@ -20,7 +20,7 @@ from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
 from ...errors import RelvalError, failing_as
-from ..forking import use_one_thread_after_fork
+from ..devices import use_one_thread_after_fork
 from ..hf import pretrained
 from ..optimizer import using_params
 

@@ -1,5 +1,6 @@
 """A torch module as an ONNX graph that multiplies in 8 bits."""
 
+import logging
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
@@ -34,6 +35,8 @@ def export(module: torch.nn.Module, checks: Sequence[Inputs], sample: Iterable[I
 def _trace(module: torch.nn.Module, example: Inputs) -> Any:
     from onnxscript import optimizer
 
+    for name in ("torch.onnx", "onnxscript"):  # they warn of torchvision, and of folding
+        logging.getLogger(name).setLevel(logging.ERROR)
     inputs = tuple(map(torch.tensor, example.values()))
     shapes = torch.export.ShapesCollection()
     for each in inputs:

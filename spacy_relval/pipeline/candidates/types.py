@@ -1,7 +1,6 @@
 """Mention types in a component's own names, and stopping where they and the finder's can't meet."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -62,6 +61,22 @@ class MentionTypes:
         if useless := self.useless_labels(types):
             raise never_applies(self.name, map(str, useless), types)
 
+    def check_found(
+        self, found: set[str], offered: FinderTypes | None, seen: Collection[str]
+    ) -> None:
+        """Hold a Doc's types against those that its pipeline's finder can give. Where that is
+        unknown, the types `seen` in the pipeline's Docs so far speak for it."""
+        if offered is None:
+            if not self.has_label_for(seen):
+                self._check_strangers(found)
+            return
+        if offered.is_complete and found <= offered.names:
+            self.check(offered.names)
+        if not any(map(self.takes, found)):
+            self._check_strangers(
+                found, offered.names if any(map(self.takes, offered.names)) else ()
+            )
+
     def check_map(self) -> None:
         for target in filter(None, self.type_map.values()):
             if self.known and match_type(target, self.known) is None:
@@ -69,7 +84,7 @@ class MentionTypes:
                     f"type_map names {target!r}, but {self.name} knows only: {_listed(self.known)}"
                 )
 
-    def check_strangers(self, found: Collection[str], expected: Collection[str] = ()) -> None:
+    def _check_strangers(self, found: Collection[str], expected: Collection[str] = ()) -> None:
         """A Doc's unknown types are no fault where they are `expected` of the finder, are mapped to
         nothing, or are plainly others, as DATE is beside PERSON."""
         speaks_usual = any(map(is_usual_type, self.known)) or any(map(self.takes, found))
@@ -83,42 +98,6 @@ class MentionTypes:
 
     def _mapped(self, name: str) -> str:
         return self.type_map.get(match_label(name, self.type_map) or name) or name
-
-
-class FinderCheck:
-    """Holds each Doc's mention types against those that its pipeline's finder can give."""
-
-    def __init__(self) -> None:
-        self._offered: dict[int, FinderTypes] = {}
-        self._seen: dict[int, frozenset[str]] = {}
-        """Both under the id of each pipeline's vocab."""
-
-    def __call__(
-        self,
-        types: MentionTypes,
-        found: set[str],
-        vocab: int,
-        ask: Callable[[], FinderTypes | None],
-    ) -> None:
-        """`ask` gives None for a pipeline that is unknown. Its Docs so far then speak for it."""
-        seen = self._seen[vocab] = self._seen.get(vocab, frozenset()) | found
-        if not types.useless_labels(found):
-            return
-        with suppress(KeyError, RelvalError):  # before an error stands, the finder is asked anew
-            _check_finder(types, found, self._offered[vocab])
-            return
-        if (offered := ask()) is not None:
-            self._offered[vocab] = offered
-            _check_finder(types, found, offered)
-        elif not types.has_label_for(seen):
-            types.check_strangers(found)
-
-
-def _check_finder(types: MentionTypes, found: set[str], offered: FinderTypes) -> None:
-    if offered.is_complete and found <= offered.names:
-        types.check(offered.names)
-    if not any(map(types.takes, found)):
-        types.check_strangers(found, offered.names if any(map(types.takes, offered.names)) else ())
 
 
 def never_applies(name: str, needs: Iterable[str], found: Collection[str]) -> RelvalError:
