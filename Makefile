@@ -9,8 +9,9 @@ demo: $(VENV)/installed
 	$(RUN) -m spacy project run all . --vars.corpus starter
 	$(RUN) -m spacy_relval extract training/starter/pipeline assets/starter/demo.jsonl
 
+# On two cores, a third worker fills the time that the Ray tests spend waiting.
 test: $(VENV)/installed
-	$(RUN) -m pytest -n 2 --dist loadgroup
+	$(RUN) -m pytest -n 3 --dist loadgroup
 
 lint: $(VENV)/installed
 	$(RUN) -m ruff check .

@@ -236,7 +236,7 @@ commands:
         --split ${vars.split} --seed ${vars.seed} --${vars.check} --gpu-id ${vars.gpu_id}
         --max-distance ${vars.max_distance}
     deps: ["${vars.label_files}"]
-    outputs:
+    outputs: &labelled
       - "corpus/${vars.name}/train.spacy"
       - "corpus/${vars.name}/dev.spacy"
       - "corpus/${vars.name}/test.spacy"
@@ -287,12 +287,7 @@ commands:
         --max-distance ${vars.adapt_distance} --after corpus/${vars.base}
         --annotated "${vars.annotated}"
     deps: ["corpus/${vars.base}/parts.json", "${vars.label_files}"]
-    outputs:
-      - "corpus/${vars.name}/train.spacy"
-      - "corpus/${vars.name}/dev.spacy"
-      - "corpus/${vars.name}/test.spacy"
-      - "corpus/${vars.name}/schema.json"
-      - "corpus/${vars.name}/mentions"
+    outputs: *labelled
 
   - name: train-adapted
     help: Go on training the pipeline on the domain's corpus, into training/NAME/pipeline

@@ -1,7 +1,7 @@
 """The exceptions for what a user can mend, and checks that raise them."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -62,3 +62,7 @@ def failing_as(message: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split()[:40]) or type(error).__name__
         raise RelvalError(f"{message} ({cause})") from error
+
+
+def reading_saved(where: str) -> AbstractContextManager[None]:
+    return failing_as(f"{where} can't be loaded; a file may be cut off or changed")

@@ -21,7 +21,6 @@ from typer.main import get_command
 from weasel.cli.run import project_run
 from weasel.util import parse_config_overrides
 
-from spacy_relval import calibrate
 from spacy_relval.cli import main
 from spacy_relval.files import replacing
 from spacy_relval_plugin.project import complete_arguments
@@ -35,6 +34,11 @@ gc.set_threshold(100_000)
 # srsly searches all entry points anew for each span of a DocBin.
 for codecs in (srsly.msgpack_decoders, srsly.msgpack_encoders):
     codecs.get_all = cache(codecs.get_all)
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests start first, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("sharding", "training"))
 
 
 @pytest.fixture(scope="session")
@@ -59,20 +63,13 @@ def encoder(made_once):
 
 
 @pytest.fixture(scope="session")
-def entailment_model(tmp_path_factory):
-    return toy.save_entailment_model(tmp_path_factory.mktemp("entailment"))
+def entailment_model(made_once):
+    return str(made_once("entailment", toy.save_entailment_model))
 
 
 @pytest.fixture(scope="session")
-def pipeline_folder(encoder, tmp_path_factory):
-    nlp = toy.with_ruler()
-    nlp.add_pipe("relation_classifier", config=toy.settings(encoder))
-    nlp.add_pipe("relation_validator", config=toy.settings(encoder))
-    toy.train(nlp, toy.gold_docs(nlp, 200), steps=200)
-    calibrate(nlp, toy.gold_docs(nlp, 60, seed=1))
-    folder = tmp_path_factory.mktemp("trained") / "pipeline"
-    nlp.to_disk(folder)
-    return folder
+def pipeline_folder(encoder, made_once):
+    return made_once("pipeline", lambda new: toy.trained_pipeline(encoder).to_disk(new))
 
 
 @pytest.fixture(scope="session")

@@ -17,8 +17,6 @@ ASSETS = typer.Option(None, help="A project's folder in which to look names up."
 RAY = typer.Option(False, "--ray", help="Share the work out on Ray, started on this machine.")
 RAY_ADDRESS = typer.Option(None, help="Use the running cluster at this address, or auto.")
 WORKERS = typer.Option(0, min=0, help="Ray's workers; 0: one for each CPU, or each GPU.")
-
-
 NEGATIVE_LABEL = typer.Option([], help="A label that means no relation. Repeat it, or use commas.")
 AIMED_PRECISION = typer.Option(0.0, help="The precision to aim for; 0 aims for the best F1.")
 
@@ -30,11 +28,9 @@ def cluster(
     needs("--workers", workers, "--ray or --ray-address", ray or address)
     if address and "://" in address:
         raise RelvalError("--ray-address is HOST:PORT or auto: run this on a node of the cluster")
-    return (
-        (Cluster(address, workers, gpu_id >= 0), min(gpu_id, 0))
-        if ray or address
-        else (None, gpu_id)
-    )
+    if not (ray or address):
+        return None, gpu_id
+    return Cluster(address, workers, gpu_id >= 0), min(gpu_id, 0)
 
 
 def needs(option: str, value: Any, other: str, other_value: Any) -> None:

@@ -32,8 +32,8 @@ def graph(
 ) -> None:
     """Merge triplets across documents into a graph; export it, or ask it a question."""
     from ..export.answers import edge_table, summary
+    from ..export.formats import graph_outputs
     from ..export.graph import Graph
-    from ..export.writing import graph_outputs
 
     if output is not None:
         check_base_iri(base_iri)

@@ -46,7 +46,7 @@ def has_faults(records: Sequence[Record]) -> bool:
     return any(record.left_out or record.lost_mentions or record.faults for record in records)
 
 
-def check_readable(name: str, records: Sequence[Record]) -> None:
+def check_readable(name: str, records: Sequence[Record], hint: str = "") -> None:
     """Refuse a file in which most records, mentions or relations are broken: it is misread."""
     broken = _broken(records)
     mentions = sum(len(record.mentions) + len(record.lost_mentions) for record in records)
@@ -55,7 +55,7 @@ def check_readable(name: str, records: Sequence[Record]) -> None:
         is_all = kind == "record" and len(faults) == sizes[kind] > 0
         if is_all or len(faults) > max(sizes[kind] / 2, _FEW):
             share = f" (broken in {name}: {len(faults):,} of {counted(sizes[kind], kind)})"
-            raise RelvalError(faults[0] + share * (sizes[kind] > 1))
+            raise RelvalError(faults[0] + share * (sizes[kind] > 1) + hint)
 
 
 def report(name: str, records: Sequence[Record]) -> list[str]:

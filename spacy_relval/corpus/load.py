@@ -114,10 +114,7 @@ def _read_files(path: Path, format: Format) -> dict[Path, list[Record]]:
     # Where a file is one document, it is the folder that is read rightly or not.
     whole = {path: [record for records in files.values() for record in records]}
     for source, records in (whole if format.standoff else files).items():
-        try:
-            check_readable(display_name(source), records)
-        except RelvalError as error:
-            raise RelvalError(f"{error}. {format.hint}") from None
+        check_readable(display_name(source), records, f". {format.hint}")
     return files
 
 

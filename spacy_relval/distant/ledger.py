@@ -30,10 +30,8 @@ class Ledger:
     def add(self, key: str, kind: str, row: Any) -> bool:
         """Whether the key is new."""
         values = hashlib.sha256(f"{self._seed} {key}".encode()).digest()[:12], kind, json.dumps(row)
-        return (
-            self._database.execute("INSERT OR IGNORE INTO rows VALUES (?, ?, ?)", values).rowcount
-            > 0
-        )
+        added = self._database.execute("INSERT OR IGNORE INTO rows VALUES (?, ?, ?)", values)
+        return bool(added.rowcount)
 
     def shuffled(self, kind: str) -> Iterator[Any]:
         query = "SELECT row FROM rows WHERE kind = ? ORDER BY rank"

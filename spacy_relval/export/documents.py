@@ -3,8 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ..doc.splitter import sentence_starts
+
+MARGIN = 300
+"""How much of an endless sentence is quoted on either side of the mentions."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,24 @@ class Document:
     sentence_starts: list[int] | None = field(default=None, repr=False)
     lang: str = "en"
 
+    @cached_property
+    def edges(self) -> list[int]:
+        """Of its own sentences if it has any, or else of the splitter's."""
+        starts = self.sentence_starts or sentence_starts(self.text, self.lang)
+        return sorted({0, *starts, len(self.text)})
+
+    def opens(self, place: int) -> bool:
+        """Whether no word stands between the start of the sentence and this place."""
+        start = self.edges[bisect_right(self.edges, place) - 1]
+        return place - start < MARGIN and not any(map(str.isalpha, self.text[start:place]))
+
+    def around(self, start: int, end: int) -> tuple[int, int]:
+        """The offsets of the sentences that hold this stretch, less white space at their ends."""
+        first = max(self.edges[bisect_right(self.edges, start) - 1], start - MARGIN)
+        last = min(self.edges[bisect_left(self.edges, end)], end + MARGIN)
+        before, after = self.text[first:start], self.text[end:last]
+        return start - len(before.lstrip()), end + len(after.rstrip())
+
 
 def unique_claims(claims: Iterable[PlainTriplet]) -> list[PlainTriplet]:
     """One claim for a triplet that several sources proposed. The most favourable verdict wins."""
@@ -62,28 +84,3 @@ def unique_claims(claims: Iterable[PlainTriplet]) -> list[PlainTriplet]:
         )
         for group in groups.values()
     ]
-
-
-MARGIN = 300
-"""How much of an endless sentence is quoted on either side of the mentions."""
-
-
-class Quoter:
-    """A document's own sentences if it has any, or else the splitter's."""
-
-    def __init__(self, document: Document) -> None:
-        self.text = document.text
-        starts = document.sentence_starts or sentence_starts(self.text, document.lang)
-        self.edges = sorted({0, *starts, len(self.text)})
-
-    def opens(self, place: int) -> bool:
-        """Whether no word stands between the start of the sentence and this place."""
-        start = self.edges[bisect_right(self.edges, place) - 1]
-        return place - start < MARGIN and not any(map(str.isalpha, self.text[start:place]))
-
-    def around(self, start: int, end: int) -> tuple[int, int]:
-        """The offsets of the sentences that hold this stretch, less white space at their ends."""
-        first = max(self.edges[bisect_right(self.edges, start) - 1], start - MARGIN)
-        last = min(self.edges[bisect_left(self.edges, end)], end + MARGIN)
-        before, after = self.text[first:start], self.text[end:last]
-        return start - len(before.lstrip()), end + len(after.rstrip())

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,17 +11,19 @@ import rdflib
 from spacy.tokens import Doc
 
 from ..errors import RelvalError, check_number
+from ..files import write_bytes, write_text
 from ..schema.names import match_label
 from .browser import to_html
-from .documents import Document, PlainTriplet, Quoter
+from .documents import Document, PlainTriplet
 from .edges import Edge, Evidence, nodes_of
-from .iris import BASE_IRI
+from .formats import choose_format
+from .iris import BASE_IRI, check_base_iri
 from .merging import Node, Use, answers_to, inner_words, merge
-from .networks import break_cycles, to_networkx
+from .networks import break_cycles, to_graphml, to_networkx
 from .rdf import to_rdflib
 from .reading import from_docs, read_documents
 from .standalone import Page
-from .writing import write
+from .tables import spreadsheet, write_neo4j
 
 
 @dataclass(repr=False)
@@ -106,7 +108,18 @@ class Graph:
         force: bool = False,
     ) -> None:
         """Write graphml, turtle, html, csv or neo4j; by default, what the suffix stands for."""
-        write(self.edges, Path(path), format, base_iri, force)
+        check_base_iri(base_iri)
+        match choose_format(path := Path(path), format):
+            case "graphml":
+                write_bytes(path, to_graphml(self.edges))
+            case "turtle":
+                write_bytes(path, self.to_rdflib(base_iri).serialize(encoding="utf-8"))
+            case "html":
+                write_text(path, self.to_html(path.stem, force=force))
+            case "csv":
+                write_bytes(path, spreadsheet(self.edges))
+            case "neo4j":
+                write_neo4j(self.edges, path)
 
     def _known(self, label: str) -> str:
         if self.edges and not match_label(label, self.labels):
@@ -124,14 +137,13 @@ def _build(documents: Iterable[Document], threshold: float | None, exact: bool) 
     found: list[tuple[str, Evidence]] = []
     for document in documents:
         words.update(inner_words(document.text))
-        objections = [_objection(claim, threshold) for claim in document.claims]
-        left_out.update(filter(None, objections))
-        kept = [
-            c for c, objection in zip(document.claims, objections, strict=True) if not objection
-        ]
-        for label, head, tail, evidence in _statements(document, kept):
-            uses += [head, tail]
-            found.append((label, evidence))
+        has_capitals = document.text != document.text.lower()
+        for claim in document.claims:
+            if objection := _objection(claim, threshold):
+                left_out[objection] += 1
+            else:
+                uses += [_use(document, claim, role, has_capitals) for role in ("head", "tail")]
+                found.append((claim.label, _evidence(document, claim)))
 
     nodes = merge(uses, words, exact)
     by_edge: dict[tuple[Node, str, Node], list[Evidence]] = defaultdict(list)
@@ -154,39 +166,23 @@ def _objection(claim: PlainTriplet, threshold: float | None) -> str | None:
     return "under the threshold" if claim.validity < threshold else None
 
 
-def _statements(
-    document: Document, claims: list[PlainTriplet]
-) -> Iterator[tuple[str, Use, Use, Evidence]]:
-    if not claims:
-        return
-    sentences = Quoter(document)
-    has_capitals = document.text != document.text.lower()
-    for claim in claims:
-        assert claim.head.span and claim.tail.span
-        head, tail = (
-            Use(
-                text=phrase.text,
-                type=phrase.type,
-                role=(claim.label, role),
-                opens_sentence=sentences.opens(span[0]),
-                text_has_capitals=has_capitals,
-                place=f"{document.where}, {span[0]}",
-            )
-            for role, phrase, span in (
-                ("head", claim.head, claim.head.span),
-                ("tail", claim.tail, claim.tail.span),
-            )
-        )
-        places = [*claim.head.span, *claim.tail.span]
-        places += claim.evidence or sentences.around(min(places), max(places))
-        evidence = Evidence(
-            document=document.name,
-            file=document.file,
-            head=claim.head.span,
-            tail=claim.tail.span,
-            sentence=document.text[min(places) : max(places)],
-            sentence_start=min(places),
-            validity=claim.validity,
-            score=claim.score,
-        )
-        yield claim.label, head, tail, evidence
+def _use(document: Document, claim: PlainTriplet, role: str, has_capitals: bool) -> Use:
+    phrase = getattr(claim, role)
+    opens, place = document.opens(phrase.span[0]), f"{document.where}, {phrase.span[0]}"
+    return Use(phrase.text, phrase.type, (claim.label, role), opens, has_capitals, place)
+
+
+def _evidence(document: Document, claim: PlainTriplet) -> Evidence:
+    assert claim.head.span and claim.tail.span
+    places = [*claim.head.span, *claim.tail.span]
+    places += claim.evidence or document.around(min(places), max(places))
+    return Evidence(
+        document=document.name,
+        file=document.file,
+        head=claim.head.span,
+        tail=claim.tail.span,
+        sentence=document.text[min(places) : max(places)],
+        sentence_start=min(places),
+        validity=claim.validity,
+        score=claim.score,
+    )

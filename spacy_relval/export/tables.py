@@ -4,10 +4,15 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from ..errors import RelvalError
+from ..files import replacing
 from .edges import Edge, nodes_of
 from .visible import for_spreadsheet, on_one_line
+
+NEO4J_FILES = ("nodes.csv", "relationships.csv")
 
 
 def spreadsheet(edges: Sequence[Edge]) -> bytes:
@@ -28,17 +33,15 @@ def spreadsheet(edges: Sequence[Edge]) -> bytes:
     return _csv(header, rows, for_spreadsheet).encode("utf-8-sig")
 
 
-def neo4j_nodes(edges: Sequence[Edge]) -> bytes:
-    rows = []
+def write_neo4j(edges: Sequence[Edge], folder: Path) -> None:
+    """The importer refuses line breaks in a field unless told otherwise, so there are none."""
+    if folder.exists() and not folder.is_dir():
+        raise RelvalError(f"{folder} is a file, but the neo4j format needs a folder")
+    nodes = []
     for node in nodes_of(edges):
         # A semicolon separates labels.
         labels = dict.fromkeys(["Entity", (node.type or "Entity").replace(";", "_")])
-        rows.append((node.id, node.name, node.type, ";".join(labels)))
-    return _csv("id:ID,name,type,:LABEL", rows, on_one_line).encode()
-
-
-def neo4j_relationships(edges: Sequence[Edge]) -> bytes:
-    """The importer refuses line breaks in a field unless told otherwise, so there are none."""
+        nodes.append((node.id, node.name, node.type, ";".join(labels)))
     header = ":START_ID,:END_ID,:TYPE,count:int,documents:int,validity:double,sentence,evidence"
     rows = (
         (
@@ -48,7 +51,10 @@ def neo4j_relationships(edges: Sequence[Edge]) -> bytes:
         )
         for edge in edges
     )
-    return _csv(header, rows, on_one_line).encode()
+    # File by file: the folder may be Neo4j's own, with other files in it.
+    with replacing(folder / NEO4J_FILES[0]) as one, replacing(folder / NEO4J_FILES[1]) as other:
+        one.write_bytes(_csv("id:ID,name,type,:LABEL", nodes, on_one_line).encode())
+        other.write_bytes(_csv(header, rows, on_one_line).encode())
 
 
 def _csv(header: str, rows: Iterable[Sequence[Any]], guard: Callable[[str], str]) -> str:

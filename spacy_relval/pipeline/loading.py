@@ -17,9 +17,8 @@ from spacy.util import (
 )
 from thinc.api import Config, Model
 
-from ..errors import RelvalError
+from ..errors import RelvalError, reading_saved
 from ..files import replacing
-from .serialization import reading_saved
 
 
 def load_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:

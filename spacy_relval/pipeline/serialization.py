@@ -2,23 +2,18 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
 
-from ..errors import RelvalError, check_format, failing_as
+from ..errors import RelvalError, check_format, reading_saved
 
 FORMAT = 4
 """Earlier formats only lack files and keys, and are read as they are."""
 MANIFEST = "component.json"
 PARTS = ("cfg", "model")
 """What `exclude` can name."""
-
-
-def reading_saved(where: str) -> AbstractContextManager[None]:
-    return failing_as(f"{where} can't be loaded; a file may be cut off or changed")
 
 
 class SavedAsFiles:

@@ -16,10 +16,10 @@ from spacy_relval import RelvalError
 from spacy_relval.cli import main
 from spacy_relval.export import browser
 from spacy_relval.export.edges import Edge, Evidence
+from spacy_relval.export.formats import KINDS
 from spacy_relval.export.graph import Graph
 from spacy_relval.export.merging import Node
 from spacy_relval.export.rdf import VOCABULARY
-from spacy_relval.export.writing import KINDS
 
 STARTER = Path(__file__).parents[2] / "assets" / "starter" / "dev.jsonl"
 HEAD = '=HYPERLINK("x")'

@@ -2,7 +2,7 @@
 
 import tarfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -125,7 +125,9 @@ def read_wordnet(path: Path) -> WordNet:
     senses: dict[str, Senses] = {}
     texts = _read_files(path)
     for name in _FILES:
-        for number, fields in _entries(texts[name]):
+        for number, line in enumerate(texts[name].splitlines(), 1):
+            if line.startswith("  ") or not (fields := line.partition(" | ")[0].split()):
+                continue  # the licence's lines start so
             try:
                 if name == "data.noun":
                     synsets[int(fields[0])] = _synset(fields)
@@ -138,12 +140,6 @@ def read_wordnet(path: Path) -> WordNet:
                     f"{path}: {name}, line {number}: not a WordNet entry, or a file is cut off"
                 ) from None
     return WordNet(synsets, senses)
-
-
-def _entries(text: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(text.splitlines(), 1):
-        if line.strip() and not line.startswith("  "):  # the licence's lines start so
-            yield number, line.partition(" | ")[0].split()
 
 
 def _senses(fields: list[str], key: str, synsets: dict[int, Synset]) -> Senses:

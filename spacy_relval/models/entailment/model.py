@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from spacy_relval_plugin.settings import ValidatorSettings
 
 from ...batching import by_padded_size, first_within
-from ...errors import RelvalError, failing_as
+from ...errors import RelvalError
 from ..devices import autocast
 from ..hf import pretrained
 from ..hf.wordpieces import Pieces, Wordpieces
@@ -72,12 +72,11 @@ class EntailmentModel:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "EntailmentModel":
-        with failing_as(pretrained.DAMAGED):
-            config, wordpieces = pretrained.from_files(files)
-            if GRAPH_FILE in files:
-                return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
-            model = pretrained.blank_model(config, _KIND)
-            pretrained.load_weights(model, files)
+        config, wordpieces = pretrained.from_files(files)
+        if GRAPH_FILE in files:
+            return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")
+        model = pretrained.blank_model(config, _KIND)
+        pretrained.load_weights(model, files)
         return cls(config, model, wordpieces, "The saved model")
 
     def to_files(self) -> pretrained.Files:

@@ -25,7 +25,6 @@ REVISIONS = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
 }
 """The commits of the models that the defaults and presets name."""
-DAMAGED = "The saved model is damaged or incomplete: copy or install the pipeline again."
 _CODE_KEYS = ("auto_map", "_implementation", "quantization_config", "name_or_path", "remote_code")
 """Settings with these in their keys can name code, on the hub or beside the model, to be run."""
 _ONE_AT_A_TIME = threading.RLock()

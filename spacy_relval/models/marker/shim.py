@@ -16,7 +16,7 @@ from torch import Tensor
 from spacy_relval_plugin.settings import Hypotheses, MarkerSettings
 
 from ...batching import WORDPIECES_PER_BATCH, by_padded_size
-from ...errors import RelvalError, check_choice, check_fields, failing_as
+from ...errors import RelvalError, check_choice, check_fields
 from ..hf import pretrained
 from ..onnx.session import GRAPH_FILE
 from ..optimizer import Updates, using_params
@@ -160,16 +160,15 @@ class MarkerShim(Shim):
         return {**files, ARCHITECTURE_FILE: json.dumps(asdict(self.shape)).encode()}
 
     def from_files(self, files: Mapping[str, bytes]) -> Self:
-        with failing_as(pretrained.DAMAGED):
-            # Formats 1 to 3 have `markers` only among the component's settings.
-            saved = {"markers": self.settings.markers, **json.loads(files[ARCHITECTURE_FILE])}
-            shape, (config, wordpieces) = Architecture(**saved), pretrained.from_files(files)
-            if GRAPH_FILE in files:
-                network = PairNetwork(ExportedEncoder(config, wordpieces, files[GRAPH_FILE]), shape)
-            else:
-                encoder = MarkedEncoder(pretrained.blank_model(config), wordpieces, shape.n_types)
-                network = PairNetwork(encoder, shape).to(get_torch_default_device())
-            pretrained.load_weights(network, files)
+        # Formats 1 to 3 have `markers` only among the component's settings.
+        saved = {"markers": self.settings.markers, **json.loads(files[ARCHITECTURE_FILE])}
+        shape, (config, wordpieces) = Architecture(**saved), pretrained.from_files(files)
+        if GRAPH_FILE in files:
+            network = PairNetwork(ExportedEncoder(config, wordpieces, files[GRAPH_FILE]), shape)
+        else:
+            encoder = MarkedEncoder(pretrained.blank_model(config), wordpieces, shape.n_types)
+            network = PairNetwork(encoder, shape).to(get_torch_default_device())
+        pretrained.load_weights(network, files)
         network.is_saved = True
         self._take(network)
         return self

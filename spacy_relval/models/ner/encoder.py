@@ -19,7 +19,7 @@ from thinc.types import ArgsKwargs
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
-from ...errors import RelvalError, failing_as
+from ...errors import RelvalError, reading_saved
 from ..devices import use_one_thread_after_fork
 from ..hf import pretrained
 from ..optimizer import using_params
@@ -77,7 +77,7 @@ class _Shim(HFShim):
             yield
 
     def from_bytes(self, bytes_data: bytes) -> Self:
-        with failing_as(pretrained.DAMAGED):
+        with reading_saved("The saved ner"):
             saved: Any = srsly.msgpack_loads(bytes_data)
             if not saved["config"]:
                 options = saved["_init_tokenizer_config"], saved["_init_transformer_config"]

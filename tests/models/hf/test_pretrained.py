@@ -92,7 +92,7 @@ def test_a_saved_pipeline_with_a_cut_file_is_refused(encoder, tmp_path, name, fi
         nlp.add_pipe(name, config={"entailment_model": model, "schema": [{"label": "owns"}]})
     nlp.to_disk(tmp_path / "saved")
     cut(tmp_path / "saved" / name / file)
-    with pytest.raises(RelvalError, match="damaged or incomplete"):
+    with pytest.raises(RelvalError, match="may be cut off"):
         spacy.load(tmp_path / "saved")
 
 
