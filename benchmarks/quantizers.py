@@ -1,6 +1,8 @@
 """The package's quantiser against ONNX Runtime's two, on the same exported graphs.
 
-python benchmarks/quantizers.py training/conll04/pipeline corpus/conll04/dev.spacy
+python benchmarks/quantizers.py training/conll04/pipeline corpus/conll04
+
+The rounding is fitted to the first training sentences, and the results are on development data.
 """
 
 import logging
@@ -21,9 +23,6 @@ from spacy_relval.evaluation.runs import run_on_gold_mentions
 from spacy_relval.models.onnx import quantizer
 from spacy_relval.pipeline.pipes import relation_pipes
 from spacy_relval.terminal import as_text
-
-ROUNDS = 3
-READ_ALONE = 100
 
 
 def dynamic(model, sample):
@@ -48,13 +47,13 @@ def blockwise(model, sample):
 QUANTIZERS = {"ours": quantizer.quantize, "quantize_dynamic": dynamic, "MatMulNBits": blockwise}
 
 
-def load(pipeline, gold, quantize):
-    """As `optimize` does it, on the Docs that are then measured."""
+def load(pipeline, sample, quantize):
     nlp = spacy.load(pipeline, exclude=["ner"])
     backends = [pipe.backend() for pipe in relation_pipes(nlp)] if quantize else []
     for backend in backends:
         backend.sample = []
-    run_on_gold_mentions(nlp, gold)
+    if quantize is quantizer.quantize:
+        run_on_gold_mentions(nlp, sample)
     with patch.object(quantizer, "quantize", quantize):
         for backend in backends:
             backend.optimize()
@@ -79,13 +78,16 @@ def found(run):
     return {(i, t.key) for i, doc in enumerate(run.docs) for t in run.output(doc)}
 
 
-def main(pipeline: Path, data: Path):
+def main(pipeline: Path, corpus: Path, sentences: int = 1000, rounds: int = 3):
     logging.disable(logging.WARNING)
     torch.set_num_threads(1)
-    gold = read_docbin(data, spacy.blank("en").vocab)
-    systems = {name: load(pipeline, gold, q) for name, q in {"float32": None, **QUANTIZERS}.items()}
+    vocab = spacy.blank("en").vocab
+    train, gold = (read_docbin(corpus / f"{p}.spacy", vocab)[:sentences] for p in ("train", "dev"))
+    systems = {
+        name: load(pipeline, train[:200], q) for name, q in {"float32": None, **QUANTIZERS}.items()
+    }
     runs, seconds = {}, {name: [] for name in systems}
-    for name, nlp in [*systems.items()] * ROUNDS:
+    for name, nlp in [*systems.items()] * rounds:
         start = time.process_time()
         runs[name] = run_on_gold_mentions(nlp, gold)
         seconds[name].append(time.process_time() - start)
@@ -94,7 +96,7 @@ def main(pipeline: Path, data: Path):
     exact = runs["float32"]
     for name, nlp in systems.items():
         run = runs[name]
-        alone = [run_on_gold_mentions(nlp, [doc]).docs[0] for doc in gold[:READ_ALONE]]
+        alone = [run_on_gold_mentions(nlp, [doc]).docs[0] for doc in gold[: len(gold) // 3]]
         rows.append(
             [
                 name,
