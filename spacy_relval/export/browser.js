@@ -190,7 +190,7 @@ function byLabel(found) {
   return found.sort((a, b) => order.indexOf(a.label) - order.indexOf(b.label));
 }
 
-function marked(edge, { sentence, sentence_start: start, head, tail }) {
+function marked(edge, { sentence, start, head, tail }) {
   const characters = Array.from(printable(sentence)); // code points, as Python counts them
   const cuts = [...new Set([start, ...head, ...tail, start + characters.length])];
   return cuts
@@ -205,8 +205,7 @@ function marked(edge, { sentence, sentence_start: start, head, tail }) {
 }
 
 function quote(edge, evidence) {
-  const { file, validity, head, tail } = evidence;
-  const name = data.hasFiles ? `${file}, ${evidence.document}` : evidence.document;
+  const { document: name, validity, head, tail } = evidence;
   const verdict = validity === null ? "" : ` \u00b7 validity ${twoDigits(validity)}`;
   const title = `head ${head.join("\u2013")}, tail ${tail.join("\u2013")}`;
   return html(

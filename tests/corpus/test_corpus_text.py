@@ -119,3 +119,11 @@ def test_a_cut_off_gigaword_file(tmp_path):
     path.write_bytes(path.read_bytes()[:-200])
     with pytest.raises(RelvalError, match=r"news.gz: .*cut-off.* document NEWS\.\d+"):
         ids(path)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_rows_after_a_broken_one_are_read_with_any_line_end(tmp_path, end):
+    rows, errors = ['{"text": "a"}', '{"text": ', '{"text": "b"}', ""], []
+    (tmp_path / "in.jsonl").write_bytes(end.join(rows).encode())
+    assert [t.text for t in read_texts(tmp_path / "in.jsonl", on_error=errors.append)] == ["a", "b"]
+    assert ["line 2" in str(error) for error in errors] == [True]

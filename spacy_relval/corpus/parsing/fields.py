@@ -81,7 +81,7 @@ def scan_lines(lines: Iterable[str], name: str, loads: Loads = parse_json) -> Sc
         if line.strip():
             where = f"{name}, line {number}"
             row = attempt(parse_line, line, where, loads)
-            if isinstance(row, RelvalError) and re.fullmatch(r"\s*\{.*", line):  # no line end
+            if isinstance(row, RelvalError) and re.fullmatch(r"\s*\{[^\r\n]*", line):
                 raise RelvalError(f"{row}; the file seems to be cut off")
             yield where, row
 

@@ -121,11 +121,8 @@ def _row(row: fields.Row | RelvalError, where: str, made_id: str) -> Text | Relv
         mended, _ = fields.mended(row)
         text = fields.string(mended, "text", where)
         mentions, absent = read_mentions(text, mended, where)
-        meta = (
-            None
-            if row.get("meta") is None
-            else fields.as_object(row["meta"], f"{where}, in 'meta'")
-        )
+        if (meta := row.get("meta")) is not None:
+            fields.as_object(meta, f"{where}, in 'meta'")
     except RelvalError as error:
         named = "" if row.get("id") is None else f"document {fields.show(row['id'])}: "
         return BadDocumentError(str(error).replace(f"{where}: ", f"{where}: {named}", 1))
