@@ -10,9 +10,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Span
 
-from ..corpus.raw_text.paragraphs import Tokens, as_doc, sentence_key, sentences
+from ..corpus.raw_text.paragraphs import Tokens, as_doc, sentences
 from ..pipeline.loading import files_of
 from ..pipeline.noun_mentions import NounMentions, mention_keys
+from ..schema.names import letters
 from ..sharding.shards import Work, digest
 from .parser import NounForms, load_parser
 from .rules.matching import Finding, Matcher, near_pairs
@@ -91,7 +92,7 @@ class LabelJob:
 def sentence_row(sentence: Span, findings: list[Finding]) -> dict[str, Any]:
     first = sentence.start
     return {
-        "key": hashlib.sha256(sentence_key(sentence.text).encode()).hexdigest()[:24],
+        "key": hashlib.sha256(letters(sentence.text).encode()).hexdigest()[:24],
         "words": [token.text for token in sentence],
         "spaces": [int(bool(token.whitespace_)) for token in sentence[:-1]] + [0],
         "mentions": [

@@ -18,7 +18,7 @@ MentionNumbers = tuple[int, int]
 """The numbers of two mentions, the lower first."""
 
 
-class Mention(NamedTuple):
+class TokenMention(NamedTuple):
     start: int
     end: int
     type: str
@@ -34,7 +34,7 @@ class Sentence:
     key: str
     words: list[str]
     spaces: list[int]
-    mentions: list[Mention]
+    mentions: list[TokenMention]
     labels: list[Finding]
     near_misses: list[Finding]
     """Pairs that look related, by their wording, and are not."""
@@ -44,7 +44,7 @@ class Sentence:
     @classmethod
     def from_row(cls, row: dict[str, Any], max_distance: int, thesis: bool) -> "Sentence":
         """The thesis takes every match of a seed for a label, and has no negatives."""
-        mentions = [Mention(*mention) for mention in row["mentions"]]
+        mentions = [TokenMention(*mention) for mention in row["mentions"]]
         findings = [Finding(*finding) for finding in row["findings"]]
         sentence = cls(row["key"], row["words"], row["spaces"], mentions, [], [])
         if thesis:

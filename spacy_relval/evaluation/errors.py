@@ -11,7 +11,7 @@ UNRELATED = "(no relation)"
 REVERSED = "(reversed)"
 
 
-class Finding(NamedTuple):
+class Case(NamedTuple):
     triplet: Triplet
     truth: str
     """What the gold says of its pair."""
@@ -47,9 +47,9 @@ def confusion(run: Run) -> Counter[tuple[str, str]]:
     return counts
 
 
-def findings(run: Run) -> dict[str, list[Finding]]:
+def findings(run: Run) -> dict[str, list[Case]]:
     """The final errors, and the validator's changes by kind; the most confident first."""
-    kinds: dict[str, list[Finding]] = {
+    kinds: dict[str, list[Case]] = {
         kind: []
         for kind in ("errors", "rejected_wrong", "added_right", "rejected_right", "added_wrong")
     }
@@ -57,7 +57,7 @@ def findings(run: Run) -> dict[str, list[Finding]]:
         before, after = gold.facts(run.predicted(doc)), gold.facts(run.output(doc))
         for key, triplet in (before | after).items():
             right = gold.states(triplet)
-            finding = Finding(triplet, _truth(gold, triplet))
+            finding = Case(triplet, _truth(gold, triplet))
             if key in after and not right:
                 kinds["errors"].append(finding)
             if run.proposers and (key in before) != (key in after):

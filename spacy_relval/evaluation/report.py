@@ -9,7 +9,7 @@ from typing import Any
 
 from ..doc.triplets import Triplet, offsets
 from ..terminal import Table
-from .errors import REVERSED, UNRELATED, Finding, confusion, findings
+from .errors import REVERSED, UNRELATED, Case, confusion, findings
 from .runs import Run
 from .tables import SETTINGS, notes, score_table
 
@@ -101,7 +101,7 @@ def _matrix(counts: Counter[tuple[str, str]]) -> str:
     return _table("matrix", ["gold ↓ answer →", *columns], rows)
 
 
-def _findings(found: Sequence[Finding]) -> str:
+def _findings(found: Sequence[Case]) -> str:
     if not found:
         return "<p>None.</p>"
     rows = []

@@ -20,14 +20,14 @@ NEAREST = 4
 MOST_PLACES = 16
 """Each costs a pass of the model, and each is a chance for a false triplet to get through."""
 _STEM = 4
-Place = tuple[Mention, Mention]
+Occurrence = tuple[Mention, Mention]
 
 
 class Places:
     def __init__(self, spans: Mapping[Mention, Span], sentences: Sentences) -> None:
         self.spans, self.sentences = spans, sentences
 
-    def of(self, heads: Sequence[Mention], tails: Sequence[Mention]) -> list[Place]:
+    def of(self, heads: Sequence[Mention], tails: Sequence[Mention]) -> list[Occurrence]:
         """The occurrences that stand near each other, nearest first; or else the closest two."""
         if not heads or not tails:
             return []
@@ -42,20 +42,20 @@ class Places:
         near.sort(key=lambda pair: abs(pair[0].start - pair[1].start))
         return near or [closest_pair(heads, tails) or (heads[0], tails[0])]
 
-    def likeliest(self, places: Sequence[Place], wording: Iterable[str]) -> list[Place]:
+    def likeliest(self, places: Sequence[Occurrence], wording: Iterable[str]) -> list[Occurrence]:
         """Up to `MOST_PLACES`, each in other words: first those that have the rare words of the
         label's `wording`, then those within one sentence, then those with any rare word."""
         if len(places) <= MOST_PLACES:
             return list(places)
         wanted = {stem for text in wording for stem in _stems(text)}
 
-        def rank(place: Place) -> tuple[float, int, float]:
+        def rank(place: Occurrence) -> tuple[float, int, float]:
             first, last = sorted(self.sentences.number(self.spans[m].start) for m in place)
             shared = {stem for i in range(first, last + 1) for stem in wanted & self._words[i]}
             overlap = math.fsum(self._rarity[stem] for stem in shared) / (1 + last - first)
             return -overlap, last - first, -self._oddness[first]
 
-        chosen: dict[tuple[str, ...], Place] = {}
+        chosen: dict[tuple[str, ...], Occurrence] = {}
         for place in sorted(places, key=rank):
             head, tail = (self.spans[mention] for mention in place)
             chosen.setdefault((head.text, tail.text, self.sentences.around(head, tail).text), place)

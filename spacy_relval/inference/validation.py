@@ -1,7 +1,7 @@
 """Checking anyone's triplets: rows of native JSONL in, the same rows out with verdicts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -61,13 +61,7 @@ class ValidateJob:
     gpu_id: int = -1
 
     def fingerprint(self) -> str:
-        return digest(
-            "validate",
-            self.schema,
-            self.threshold,
-            self.precision,
-            files_of(self.model) or self.model,
-        )
+        return digest("validate", asdict(self), files_of(self.model))
 
     def start(self) -> Work:
         use_gpu(self.gpu_id)

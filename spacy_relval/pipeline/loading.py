@@ -74,15 +74,11 @@ def _opens_with_stock_sentencizer(nlp: Language) -> bool:
     return config.get("factory") == "sentencizer" and not config.get("punct_chars")
 
 
-def files_of(name: str | Path | None) -> Path | None:
+def files_of(name: str | None) -> Path | None:
     """Of a folder or an installed pipeline. A model on the hub has none."""
     if name and Path(name).exists():
         return Path(name)
-    return (
-        get_package_path(str(name))
-        if name and str(name).isidentifier() and is_package(str(name))
-        else None
-    )
+    return get_package_path(name) if name and name.isidentifier() and is_package(name) else None
 
 
 def is_pipeline(name: str | Path) -> bool:

@@ -12,8 +12,7 @@ from ..errors import RelvalError, check_format, reading_saved
 FORMAT = 4
 """Earlier formats only lack files and keys, and are read as they are."""
 MANIFEST = "component.json"
-PARTS = ("cfg", "model")
-"""What `exclude` can name."""
+EXCLUDABLE = ("cfg", "model")
 
 
 class SavedAsFiles:
@@ -48,7 +47,7 @@ class SavedAsFiles:
             return self._restore(files, str(path), exclude)
 
     def _files(self, exclude: Iterable[str]) -> dict[str, bytes]:
-        parts = sorted(set(PARTS) - set(exclude))
+        parts = sorted(set(EXCLUDABLE) - set(exclude))
         state, files = self._save(parts)
         manifest = {"format": FORMAT, "parts": parts, "files": sorted(files), **state}
         return {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}
@@ -61,6 +60,6 @@ class SavedAsFiles:
         for name in state["files"]:
             if name not in files:
                 raise RelvalError(f"{where} lacks {name}")
-        parts = set(state.get("parts", PARTS)) - set(exclude)
+        parts = set(state.get("parts", EXCLUDABLE)) - set(exclude)
         self._load(parts, state, {name: files[name] for name in state["files"]})
         return self

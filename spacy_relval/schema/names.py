@@ -28,6 +28,11 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def letters(text: str) -> str:
+    """The same for texts that differ only in letter case, spacing and punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def match_label(name: str, known: Collection[str]) -> str | None:
     """The known name that is spelled just so, or else the only one that folds alike."""
     if name in known:

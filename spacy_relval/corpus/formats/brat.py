@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...errors import RelvalError
 from ...files import as_unicode, display_name, open_text
-from ..parsing.counting import Marked, mark_by_id
+from ..parsing.counting import Annotation, mark_by_id
 from ..parsing.fields import unexpected
 from ..record import Record, attempt
 
@@ -51,7 +51,7 @@ def _record(path: Path) -> Record:
         f"{_OTHER_KINDS[id[0]]} skipped" for id, *_ in lines if id[0] in _OTHER_KINDS
     )
     record.notes["discontinuous mentions, widened to cover their parts"] += sum(
-        isinstance(mark, Marked) and len(mark.fragments) > 1 for mark in marks
+        isinstance(mark, Annotation) and len(mark.fragments) > 1 for mark in marks
     )
     record.notes["event triggers, kept as mentions"] += len(mentions.keys() & events.values())
     record.notes["documents with no mention, taken as holding none"] += not marks
@@ -89,7 +89,7 @@ def _lines(path: Path) -> Iterator[Line | RelvalError]:
                 yield unexpected(where, "an id such as T1 or R1, then a tab", line.strip())
 
 
-def _mark(text: str, id: str, body: str, where: str) -> Marked:
+def _mark(text: str, id: str, body: str, where: str) -> Annotation:
     match = _MENTION.fullmatch(body)
     if match is None:
         raise unexpected(where, "a type, a start and an end", body)
@@ -98,7 +98,7 @@ def _mark(text: str, id: str, body: str, where: str) -> Marked:
     # A remark may follow the mention's text, after a tab that is not one of the text's own.
     tabs = sum(text.count("\t", start, end) for start, end in fragments)
     quoted = match[3] and "\t".join(match[3].strip().split("\t")[: tabs + 1])
-    return Marked(fragments, match[1], quoted, where, id)
+    return Annotation(fragments, match[1], quoted, where, id)
 
 
 def _links(id: str, body: str, where: str) -> list[tuple[str, str, str]]:

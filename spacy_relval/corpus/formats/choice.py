@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...errors import RelvalError
 from ...files import STDIN, as_unicode, display_name, unpacked
+from ...schema.names import letters
 from ..record import BROKEN, Record
 from . import (
     brat,
@@ -162,11 +163,8 @@ FORMAT_NAMES = ", ".join(format.name for format in FORMATS)
 
 
 def find_format(name: str) -> Format:
-    def plain(name: str) -> str:
-        return "".join(filter(str.isalnum, name.lower()))
-
     for format in FORMATS:
-        if plain(name) in map(plain, (format.name, *format.aliases)):
+        if letters(name) in map(letters, (format.name, *format.aliases)):
             return format
     raise RelvalError(f"The format is {name!r}, but must be one of: {FORMAT_NAMES}")
 

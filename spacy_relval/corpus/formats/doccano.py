@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import RelvalError
 from ...files import display_name
 from ..parsing import fields
-from ..parsing.counting import Marked, mark_by_id
+from ..parsing.counting import Annotation, mark_by_id
 from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
 
@@ -57,12 +57,12 @@ def _fill(record: Record, row: fields.Row) -> None:
         record.never_judged()
 
 
-def _mark(entity: Any, where: str) -> Marked:
+def _mark(entity: Any, where: str) -> Annotation:
     keys = ("start_offset", "end_offset")
     if isinstance(entity, list):  # as a project without relations exports it
         entity = dict(zip((*keys, "label"), entity, strict=False))
     label, id = fields.name(entity, "label", where), fields.name(entity, "id", where)
-    return Marked.from_json(entity, keys, label, where, id)
+    return Annotation.from_json(entity, keys, label, where, id)
 
 
 def merge_members(records: Sequence[Record]) -> None:

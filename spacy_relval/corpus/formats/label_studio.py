@@ -9,7 +9,7 @@ from typing import Any
 
 from ...errors import RelvalError
 from ..parsing import fields
-from ..parsing.counting import Marked, fit, mark_by_id
+from ..parsing.counting import Annotation, fit, mark_by_id
 from ..parsing.fields import Row
 from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
@@ -25,7 +25,7 @@ _TYPE_KEYS = ("labels", "taxonomy", "choices")
 class _Task:
     texts: dict[str, str]
     """The fields of its data that could be a text."""
-    marks: dict[str, list[Marked]] = field(default_factory=dict)
+    marks: dict[str, list[Annotation]] = field(default_factory=dict)
     """The regions, by the name of the tag that they lie in; often its field's name too."""
     faults: list[RelvalError] = field(default_factory=list)
     """The regions that can't be read."""
@@ -76,7 +76,7 @@ def _shown_field(tag: str, tasks: Sequence[_Task], path: Path) -> str:
 
 def _records(first: Record, task: _Task, shown: dict[str, str]) -> list[Record]:
     """One for each of the task's texts that has regions."""
-    by_field: dict[str, list[Marked]] = {}
+    by_field: dict[str, list[Annotation]] = {}
     for tag in task.marks or list(shown)[:1] or [""]:
         name = shown.get(tag, "")
         if name not in task.texts:
@@ -194,14 +194,14 @@ def _read_regions(record: Record, task: _Task, results: list[Row]) -> None:
             task.marks.setdefault(str(result.get("to_name")), []).append(mark)
 
 
-def _mark(record: Record, result: Row, value: Row) -> Marked:
+def _mark(record: Record, result: Row, value: Row) -> Annotation:
     where = record.where
     types = [label for key in _TYPE_KEYS for label in fields.items(value, key, where)] or [None]
     record.notes["regions with several types (took the first)"] += len(types) > 1
     # A taxonomy gives the path down to the type.
     label = types[0][-1] if isinstance(types[0], list) and types[0] else types[0]
     label, id = fields.as_name(label, "a label", where), fields.name(result, "id", where)
-    return Marked.from_json(value, ("start", "end"), label, where, id)
+    return Annotation.from_json(value, ("start", "end"), label, where, id)
 
 
 def _links(results: list[Any], where: str) -> list[Link]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import RelvalError
 from ..parsing import fields
-from ..parsing.counting import Marked, place
+from ..parsing.counting import Annotation, place
 from ..parsing.fields import Row
 from ..parsing.rows import read_each
 from ..record import End, Mention, Record, attempt
@@ -48,10 +48,12 @@ def _annotate(record: Record, row: Row) -> None:
     for key in ("token_start", "token_end"):
         by_token |= {attempt(fields.integer, span, key, where): span for span in spans}
 
-    def mark(span: Any) -> Marked:
-        return Marked.from_json(span, ("start", "end"), fields.name(span, "label", where), where)
+    def mark(span: Any) -> Annotation:
+        return Annotation.from_json(
+            span, ("start", "end"), fields.name(span, "label", where), where
+        )
 
-    def end(relation: Any, role: str) -> Marked:
+    def end(relation: Any, role: str) -> Annotation:
         if (span := fields.as_object(relation, where).get(f"{role}_span")) is not None:
             return mark(span)
         if (token := fields.integer(relation, role, where)) not in by_token:

@@ -19,7 +19,7 @@ Fragments = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Marked:
+class Annotation:
     """A mention as an export gives it."""
 
     fragments: Fragments
@@ -31,7 +31,7 @@ class Marked:
     @classmethod
     def from_json(
         cls, row: Any, keys: tuple[str, str], label: str | None, where: str, id: str | None = None
-    ) -> "Marked":
+    ) -> "Annotation":
         """From an object with its start and end under `keys`, and perhaps its `text`."""
         start, end = (integer(row, key, where) for key in keys)
         quoted = row["text"] if isinstance(row.get("text"), str) else None
@@ -74,7 +74,7 @@ _OTHERS = (
 )
 
 
-def _moved(text: str, marks: Sequence[Marked], counting: _Counting) -> list[Fragments | None]:
+def _moved(text: str, marks: Sequence[Annotation], counting: _Counting) -> list[Fragments | None]:
     """Each mark's code-point offsets; None unless they are in range and hold what it quotes."""
     moved = [mark.fragments for mark in marks]
     if counting is not _CODE_POINTS:
@@ -105,19 +105,19 @@ def _clean_edges(text: str, moved: Iterable[Fragments | None]) -> int:
     )
 
 
-def _by_quotes(text: str, marks: Sequence[Marked]) -> _Placed:
+def _by_quotes(text: str, marks: Sequence[Annotation]) -> _Placed:
     found = [(_CODE_POINTS, _moved(text, marks, _CODE_POINTS))]
     if None in found[0][1] and any(mark.quoted for mark in marks):
         found += [(counting, _moved(text, marks, counting)) for counting in _OTHERS]
     return min(found, key=lambda pair: pair[1].count(None))
 
 
-def _by_edges(text: str, marks: Sequence[Marked]) -> _Placed:
+def _by_edges(text: str, marks: Sequence[Annotation]) -> _Placed:
     found = [(c, _moved(text, marks, c)) for c in (_UTF16, _CODE_POINTS, _GRAPHEMES)]
     return max(found, key=lambda pair: _clean_edges(text, pair[1]) - pair[1].count(None))
 
 
-def fit(text: str, marks: Sequence[Marked]) -> int:
+def fit(text: str, marks: Sequence[Annotation]) -> int:
     """How well marks suit a text: two points for a right quote, or else one for each clean end."""
     return sum(
         2 if mark.quoted else _clean_edges(text, [fragments])
@@ -127,14 +127,14 @@ def fit(text: str, marks: Sequence[Marked]) -> int:
 
 
 def place(
-    record: Record, marks: Sequence[Marked | RelvalError], *, in_browser: bool = False
+    record: Record, marks: Sequence[Annotation | RelvalError], *, in_browser: bool = False
 ) -> list[Mention | RelvalError]:
     """Each mark's mention or fault, under the counting that gives the most the text they quote.
 
     A tool `in_browser` counts UTF-16 units and may quote nothing; then the counting that cuts
     the fewest words wins. A mention of several fragments covers them all.
     """
-    text, sound = record.text, [mark for mark in marks if isinstance(mark, Marked)]
+    text, sound = record.text, [mark for mark in marks if isinstance(mark, Annotation)]
     by_edges = in_browser and not any(mark.quoted for mark in sound)
     by_edges = by_edges and (not text.isascii() or "\r" in text)
     counting, moved = (_by_edges if by_edges else _by_quotes)(text, sound)
@@ -142,12 +142,14 @@ def place(
         record.notes[f"records whose offsets were moved because they count {counting.name}"] += 1
     rest = iter(moved)
     return [
-        attempt(_mention, text, mark, next(rest), counting) if isinstance(mark, Marked) else mark
+        attempt(_mention, text, mark, next(rest), counting)
+        if isinstance(mark, Annotation)
+        else mark
         for mark in marks
     ]
 
 
-def _mention(text: str, mark: Marked, moved: Fragments | None, counting: _Counting) -> Mention:
+def _mention(text: str, mark: Annotation, moved: Fragments | None, counting: _Counting) -> Mention:
     if moved is not None:
         start, end = min(moved)[0], max(end for _, end in moved)
         return char_mention(text, start, end, mark.label, mark.where)
@@ -163,12 +165,12 @@ def _mention(text: str, mark: Marked, moved: Fragments | None, counting: _Counti
 
 
 def mark_by_id(
-    record: Record, marks: Sequence[Marked | RelvalError], *, in_browser: bool = False
+    record: Record, marks: Sequence[Annotation | RelvalError], *, in_browser: bool = False
 ) -> dict[str | None, Mention]:
     """Add the mentions to the record, and return those whose id stands for just one."""
     found: dict[str | None, set[Mention | None]] = {}
     for mark, mention in zip(marks, place(record, marks, in_browser=in_browser), strict=True):
-        id = mark.id if isinstance(mark, Marked) else None
+        id = mark.id if isinstance(mark, Annotation) else None
         found.setdefault(id, set()).add(record.mark(mention))
     found.pop(None, None)
     record.notes["ids that stand for several mentions"] += sum(len(m) > 1 for m in found.values())

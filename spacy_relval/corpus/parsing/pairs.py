@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import RelvalError
+from ...schema.names import letters
 from ..formats.table import COLUMNS
 from ..tidy import means_no_relation
 from .sheets import NoHeaderError, SheetRow, read_headless, read_sheet
@@ -35,7 +36,7 @@ def read_pairs(path: Path) -> list[SheetRow]:
             return list(read_sheet(path, names, _ORDER))
     rows = list(read_headless(path, _ORDER))
     for column, cell in rows[0].cells.items():  # a header such as part,relation,whole
-        is_header = re.sub(r"[\W_]+", "", cell.lower()) in _LABEL_HEADERS
+        is_header = letters(cell) in _LABEL_HEADERS
         is_header = is_header and _counts(rows, column)[cell.strip().casefold()] == 1
         if is_header and (column == "label" or _has_labels_in(rows[1:], column)):
             return [_with_label_from(column, row) for row in rows[1:]]

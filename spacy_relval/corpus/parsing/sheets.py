@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...errors import RelvalError
 from ...files import display_name, open_text
+from ...schema.names import letters
 from .fields import unexpected
 
 SEPARATORS = ",\t;|"
@@ -37,7 +38,7 @@ def read_sheet(
     digits, to the column that it means. `makes_sense` tells a row from prose with commas."""
 
     def column(cell: str) -> str | None:
-        return names.get(re.sub(r"[\W_]+", "", cell.lower()))
+        return names.get(letters(cell))
 
     name, lines = display_name(path), _lines(path)
     if not lines:

@@ -19,7 +19,7 @@ _AFTER_HYPHEN = re.compile(
 
 
 @dataclass
-class Document:
+class Story:
     id: str
     type: str
     where: str
@@ -45,10 +45,10 @@ class Document:
             self.blocks[self.element][-1].append(text.strip())
 
 
-def parse(lines: Iterable[str], name: str) -> Iterator[Document | RelvalError]:
+def parse(lines: Iterable[str], name: str) -> Iterator[Story | RelvalError]:
     """Yield each document, or the fault in its place."""
-    document: Document | None = None
-    last: Document | None = None
+    document: Story | None = None
+    last: Story | None = None
     is_astray = False
     try:
         for number, line in enumerate(lines, 1):
@@ -89,11 +89,11 @@ def _pieces(line: str) -> Iterator[str | re.Match[str]]:
         yield line[end:]
 
 
-def _open(attributes: str, name: str, number: int) -> Document:
+def _open(attributes: str, name: str, number: int) -> Story:
     values = {key.lower(): value for key, value in _ATTRIBUTE.findall(attributes)}
     id = values.get("id") or f"{name}:{number}"
-    return Document(id, values.get("type", "story").lower(), f"{name}, document {id}")
+    return Story(id, values.get("type", "story").lower(), f"{name}, document {id}")
 
 
-def _unclosed(document: Document) -> RelvalError:
+def _unclosed(document: Story) -> RelvalError:
     return RelvalError(f"{document.where}: its <DOC> is not closed")

@@ -42,8 +42,3 @@ def sentences(
 def as_doc(nlp: Language, tokens: Tokens) -> Doc:
     words, spaces = map(list, zip(*tokens, strict=True))
     return Doc(nlp.vocab, words, spaces, sent_starts=[i == 0 for i in range(len(words))])
-
-
-def sentence_key(text: str) -> str:
-    """Equal for sentences that differ only in letter case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...corpus.raw_text.paragraphs import as_doc, sentence_key, sentences
+from ...corpus.raw_text.paragraphs import as_doc, sentences
 from ...models.marker.passages import Marked, Passage, Query
 from ...pipeline.loading import files_of
 from ...pipeline.noun_mentions import mention_keys
+from ...schema.names import letters
 from ...sharding.shards import Work, digest
 from ..parser import load_parser
 from ..rules.matching import near_pairs
@@ -73,7 +74,7 @@ class Statements:
         """)
         total = hashlib.sha256()
         for text, mentions in rows:
-            key = hashlib.sha256(sentence_key(text).encode()).digest()[:12]
+            key = hashlib.sha256(letters(text).encode()).digest()[:12]
             added = self._sql("INSERT OR IGNORE INTO sentences VALUES (NULL, ?, ?)", (key, text))
             if not added.rowcount:
                 continue

@@ -10,6 +10,7 @@ from spacy_relval_plugin.settings import ValidatorSettings
 
 from ....doc.triplets import PairKey
 from ....models.pairs import Pair
+from ....schema.names import letters
 from ...inventory import NO_RELATION, Inventory
 
 UNTYPED_SHARE = 0.15
@@ -68,7 +69,7 @@ class NegativeSampler:
                 if pair.context.start <= start < end <= pair.context.end
                 and (end <= other.start or start >= other.end)
                 and (start, end) not in real
-                and _letters(span.doc[start:end]) != _letters(span)
+                and letters(span.doc[start:end].text) != letters(span.text)
             ]
             variants += [(span, kind) for kind in types if kind != name]
             fitting = []
@@ -108,10 +109,6 @@ class NegativeSampler:
             return []
         shares = np.array(weights) / sum(weights)
         return self._random.choice(len(weights), size, replace=False, p=shares).tolist()
-
-
-def _letters(span: Span) -> str:
-    return "".join(filter(str.isalnum, span.text))
 
 
 def _identity(pair: Pair) -> int:
