@@ -11,8 +11,11 @@ from io import TextIOWrapper
 from typing import Any
 
 import typer
+from catalogue import RegistryError
+from thinc.api import ConfigValidationError
 
 from ..errors import RelvalError
+from ..terminal import printable
 
 
 def make_app() -> typer.Typer:
@@ -52,6 +55,10 @@ def main(args: list[str] | None = None) -> None:
             make_app()(args, prog_name="spacy-relval")
     except RelvalError as error:
         sys.exit(f"Error: {error}")
+    except (ConfigValidationError, RegistryError) as error:
+        sys.exit(
+            f"Error in the config: {printable(str(error).partition('Available names')[0], 500)}"
+        )
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         sys.exit(f"Error: {cause}")

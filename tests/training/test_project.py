@@ -122,6 +122,12 @@ def test_a_fitted_config_keeps_a_dollar_and_a_bad_one_is_named(relval, encoder, 
     config = spacy.util.load_config(tmp_path / "out/classifier.cfg").interpolate()
     assert config["corpora"]["train"]["path"] == str(tmp_path / "a$b/train.spacy")
     assert "no such schema file" in relval(*command, "--schema", "none.json", fails=True)
+    for line in ('suggester = {"@misc": "absent.v1"}', "absent = 1"):
+        (tmp_path / "configs/thesis/classifier.cfg").write_text(
+            f"[components]\n[components.relation_classifier]\n{line}"
+        )
+        error = relval(*command, "--preset", "thesis", fails=True)
+        assert "absent" in error and "\n" not in error
 
 
 def test_init_overwrites_nothing(relval, tmp_path):
