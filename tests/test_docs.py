@@ -29,7 +29,7 @@ PRINTS = {
     ],
     "validating.md": [r"\[\(True, 0\.9", r"\[Triplet\(head=Norvane, label='acquired'"],
     "pictures-and-graphs.md": [],
-    "extending.md": [r"0\.[6-9]"],
+    "extending.md": [r"1\.0"],
 }
 """How each line starts. The toy entailment model doesn't know the examples' verbs."""
 
