@@ -11,7 +11,7 @@ demo: $(VENV)/installed
 
 # On two cores, a third worker fills the time that the Ray tests spend waiting.
 test: $(VENV)/installed
-	$(RUN) -m pytest -n 3 --dist loadgroup
+	$(RUN) -m pytest -n 3 --dist worksteal
 
 lint: $(VENV)/installed
 	$(RUN) -m ruff check .

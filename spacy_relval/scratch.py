@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,7 +32,8 @@ def sweep(parent: Path) -> None:
     """Remove the scratch folders in `parent` that no running process holds."""
     for folder in parent.glob(f"{PREFIX}*/"):
         with suppress(OSError):  # it is held, or someone else's
-            if (folder / EARLIER).is_dir():  # or else it is just being made
+            # A fresh one without EARLIER is just being made, and may not be locked yet.
+            if (folder / EARLIER).is_dir() or time.time() - folder.stat().st_mtime > 5:
                 with FileLock(folder / _LOCK, timeout=0):
                     pass
                 _remove(folder)

@@ -32,6 +32,20 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
     """Yield each file's name and its packed result, as they finish."""
     if not files:
         return
+
+    # Defined here, these two are pickled whole, so that their processes needn't import torch.
+    def read(row: dict[str, Any]) -> dict[str, Any]:
+        return {**row, "shard": Path(os.fsdecode(row["file"])).read_bytes()}
+
+    class Attempts:
+        """Ray Data tries a shard again for ever, and from 2.64 on takes no limit."""
+
+        counts: Counter[bytes] = Counter()
+
+        def add(self, file: bytes) -> int:
+            self.counts[file] += 1
+            return self.counts[file]
+
     with _connected(cluster.address) as ray:
         resource = "GPU" if cluster.gpu else "CPU"
         available = int(ray.cluster_resources().get(resource, 0))
@@ -43,11 +57,11 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         size = min(cluster.workers or available, available, len(files))
-        attempts = ray.remote(_Attempts).options(num_cpus=0, label_selector=here).remote()
+        attempts = ray.remote(Attempts).options(num_cpus=0, label_selector=here).remote()
         items = [{"file": os.fsencode(file)} for file in files]  # Arrow's strings must be UTF-8
         rows = (
             ray.data.from_items(items, override_num_blocks=len(files))
-            .map(_read, compute=ray.data.TaskPoolStrategy(size=1), num_cpus=0, label_selector=here)
+            .map(read, compute=ray.data.TaskPoolStrategy(size=1), num_cpus=0, label_selector=here)
             .map(
                 _Worker,
                 fn_constructor_args=(job, attempts),
@@ -69,21 +83,6 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
             raise RelvalError(
                 f"Ray failed ({cause}); a rerun goes on from the finished shards"
             ) from None
-
-
-def _read(row: dict[str, Any]) -> dict[str, Any]:
-    return {**row, "shard": Path(os.fsdecode(row["file"])).read_bytes()}
-
-
-class _Attempts:
-    """Ray Data tries a shard again for ever, and from 2.64 on takes no limit. So this counts."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[bytes] = Counter()
-
-    def add(self, file: bytes) -> int:
-        self.counts[file] += 1
-        return self.counts[file]
 
 
 class _Worker:

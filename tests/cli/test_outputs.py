@@ -16,7 +16,7 @@ import toy
 
 from spacy_relval.corpus.docs import write_docbins
 from spacy_relval.files import replacing
-from spacy_relval.scratch import sweep
+from spacy_relval.scratch import PREFIX, sweep
 
 
 def snapshot():
@@ -208,3 +208,12 @@ def test_piped_output_is_utf8_under_any_code_page(pipeline_folder):
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, input="Łódź é 😀".encode(), env=env, capture_output=True)
     assert json.loads(done.stdout.decode())["text"] == "Łódź é 😀"
+
+
+def test_a_run_that_was_killed_while_making_its_scratch_folder_leaves_nothing(tmp_path):
+    (folder := tmp_path / f"{PREFIX}a").mkdir()
+    sweep(tmp_path)
+    assert folder.exists()
+    os.utime(folder, (0, 0))
+    sweep(tmp_path)
+    assert not folder.exists()

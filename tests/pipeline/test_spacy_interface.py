@@ -52,8 +52,8 @@ def test_an_added_label_changes_nothing_until_it_is_taught(trained, tmp_path):
     doc._.triplets = [Triplet(doc.ents[3], "lives_in", doc.ents[4])]
     assert "not trained on" in nlp.get_pipe(NAMES[1])(doc)._.triplets[0].reason
 
-    data, sgd = toy.examples(nlp, toy.gold_docs(nlp, 22, 0, toy.PATTERNS + LIVES)), Adam(0.002)
-    for _ in range(25):
+    data, sgd = toy.examples(nlp, toy.gold_docs(nlp, 30, 0, toy.PATTERNS + 5 * LIVES)), Adam(0.002)
+    for _ in range(30):
         nlp.update(data, sgd=sgd)
     assert ("Ben", "lives_in", "Lyon") in words(nlp(TEXT)._.validated_triplets)
 

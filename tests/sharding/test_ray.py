@@ -14,8 +14,6 @@ import toy
 
 from spacy_relval.sharding.cluster import private_ray
 
-on_the_cluster = pytest.mark.xdist_group("cluster")
-
 CLUSTER = """
 import sys
 from ray.cluster_utils import Cluster
@@ -59,6 +57,8 @@ def run(*shards):
 """
 PATIENCE = 1200
 """In seconds. It only ends a hang: a busy machine may take any time."""
+# At Ray's own low priority, its workers would starve beside the other tests.
+os.environ.update(RAY_worker_niceness="0")
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +121,6 @@ def workers(nodes):
     return found
 
 
-@on_the_cluster
 def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
     relval, start, cluster, pipeline_folder, tmp_path
 ):
@@ -151,7 +150,6 @@ def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
     assert not (tmp_path / "out.jsonl.shards").exists()
 
 
-@on_the_cluster
 def test_distant_on_the_cluster(relval, start, cluster, parser, wordnet, tmp_path):
     tree = prose.save_gigaword(tmp_path / "gigaword", 30)
     options = "--seeds", f"{wordnet},attributes", "--parser", parser
@@ -161,7 +159,6 @@ def test_distant_on_the_cluster(relval, start, cluster, parser, wordnet, tmp_pat
         assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "alone" / name).read_bytes()
 
 
-@on_the_cluster
 def test_a_shard_that_kills_every_worker_ends_the_run(start, cluster, tmp_path):
     script = (
         TOY_JOB + "try: run(['die'])\nexcept RelvalError as error: print(error, file=sys.stderr)"

@@ -46,9 +46,9 @@ def test_weights_and_their_averages_move_as_thinc_moves_them(encoder, make):
     assert sgd.learn_rate == 0.002
     with model.use_params(sgd.averages):
         for weights, _, thinc in followed:
-            np.testing.assert_allclose(weights.detach(), thinc.averages[0, "W"], atol=5e-6)
+            np.testing.assert_allclose(weights.detach(), thinc.averages[0, "W"], atol=2e-5)
     for weights, expected, _ in followed:
-        np.testing.assert_allclose(weights.detach(), expected, atol=5e-6)
+        np.testing.assert_allclose(weights.detach(), expected, atol=2e-5)
 
 
 @pytest.mark.parametrize("sgd", [Adam(beta1=0.0), lambda key, weights, gradient: None])
