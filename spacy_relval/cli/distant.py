@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import typer
 
@@ -34,10 +34,10 @@ def distant(
     negatives: float = typer.Option(
         _DEFAULT.negatives, help="Sentences without a label for each labelled one."
     ),
-    split: Literal["pairs", "shuffle"] = typer.Option(
+    split: str = typer.Option(
         _DEFAULT.split, help="pairs: no pair is in two parts. shuffle: sentences at random."
     ),
-    labels: Literal["stated", "matched"] = typer.Option(
+    labels: str = typer.Option(
         _DEFAULT.labels, help="stated: by the wording. matched: every match, and no negatives."
     ),
     validate: bool = typer.Option(False, help="Discard labels that a zero-shot validator rejects."),
@@ -54,9 +54,8 @@ def distant(
     workers: int = WORKERS,
 ) -> None:
     """Label raw text with seed pairs and word lists."""
-    settings = DistantSettings(
-        max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
-    )
+    given: Any = max_distance, max_words, per_pair, per_label, negatives, split, labels, seed
+    settings = DistantSettings(*given)  # it checks them
     needs("--entailment-model", entailment_model, "--validate", validate)
     source = find_text(text, assets)
     extra = [Path(name) for name in listed(annotated)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import RelvalError
 from ..files import display_name, read_json
-from ..schema.names import look_alikes
+from ..schema.names import fold, look_alikes
 from .account import check_readable, first_fault, has_faults, places, report, total
 from .formats.choice import Format, files_under, find_format, list_files, plain_suffix, read_file
 from .parsing import fields
@@ -89,7 +89,7 @@ def load(
     lines += [
         f"  Warning: these {kind} look alike, but are kept apart: {', '.join(map(repr, alike))}"
         for kind, spelled in (("labels", kept), ("mention types", types))
-        for alike in look_alikes(sorted(spelled))
+        for alike in look_alikes(sorted(spelled), lambda name: fold(name.removesuffix(".")))
     ]
     if assumes:
         lines.append("  only related pairs are listed, so a text's other pairs count as unrelated")

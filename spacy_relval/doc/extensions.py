@@ -1,14 +1,14 @@
 """The Doc extensions: views of what `storage` holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from spacy.tokens import Doc, Span
 
 from ..errors import RelvalError
 from . import storage
-from .results import set_triplets, set_validated
-from .triplets import Triplet, read_triplets
+from .results import set_triplets
+from .triplets import Triplet, as_row, read_triplets
 
 
 class _Triplets(list[Triplet]):
@@ -40,17 +40,30 @@ def _checked(doc: Doc, triplets: Iterable[Triplet]) -> list[Triplet]:
     return triplets
 
 
-def _view(table: str, write: Callable[[Doc, list[Triplet]], None]) -> dict[str, Any]:
-    return {
-        "getter": lambda doc: _Triplets(read_triplets(doc, table)),
-        "setter": lambda doc, triplets: write(doc, _checked(doc, triplets)),
-    }
+def _get_triplets(doc: Doc) -> list[Triplet]:
+    return _Triplets(read_triplets(doc, "triplets"))
 
 
-_EXTENSIONS = {
-    "triplets": _view("triplets", set_triplets),
-    "validated_triplets": _view("validated", set_validated),
-    "triplets_json": {"getter": lambda doc: [triplet.to_json() for triplet in doc._.triplets]},
+def _set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
+    set_triplets(doc, _checked(doc, triplets))
+
+
+def _get_validated(doc: Doc) -> list[Triplet]:
+    return _Triplets(read_triplets(doc, "validated"))
+
+
+def _set_validated(doc: Doc, triplets: Iterable[Triplet]) -> None:
+    storage.write(doc, validated=map(as_row, dict.fromkeys(_checked(doc, triplets))))
+
+
+def _get_json(doc: Doc) -> list[dict[str, Any]]:
+    return [triplet.to_json() for triplet in _get_triplets(doc)]
+
+
+_EXTENSIONS: dict[str, dict[str, Any]] = {
+    "triplets": {"getter": _get_triplets, "setter": _set_triplets},
+    "validated_triplets": {"getter": _get_validated, "setter": _set_validated},
+    "triplets_json": {"getter": _get_json},
 }
 
 

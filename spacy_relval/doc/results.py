@@ -55,10 +55,6 @@ def set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
     _write(doc, before, list(new.values()), filter(stays, read_votes(doc)))
 
 
-def set_validated(doc: Doc, triplets: Iterable[Triplet]) -> None:
-    storage.write(doc, validated=map(as_row, dict.fromkeys(triplets)))
-
-
 def set_proposals(doc: Doc, source: str, votes: Sequence[Vote]) -> None:
     """A proposal that was there already keeps its place and its verdict."""
     new = {triplet.key: triplet for vote in votes for triplet in vote.chosen}

@@ -11,7 +11,7 @@ from ..doc.sentences import Sentences
 from ..doc.triplets import Triplet, pair_key
 from ..gold import gold_mentions, judged_pairs, marks_all_mentions
 from ..pipeline.candidates.suggester import NearbyPairs
-from ..schema.names import look_alikes
+from ..schema.names import letters, look_alikes
 from ..terminal import as_text, printable
 
 FEW_EXAMPLES = 20
@@ -97,8 +97,9 @@ def _labels(parts: Sequence[Part]) -> Iterator[str]:
             f"{', '.join(rare)}: fewer than {FEW_EXAMPLES} examples in {parts[0].name}. Annotate "
             "more, merge them into another label, or check them zero-shot with a schema."
         )
-    for alike in look_alikes(map(printable, labels)):
-        yield _advice(f"{' and '.join(alike)} look like one label. If so, spell them alike.")
+    for alike in look_alikes(labels, letters):
+        names = " and ".join(map(printable, alike))
+        yield _advice(f"{names} look like one label. If so, spell them alike.")
 
 
 def _type_pairs(parts: Sequence[Part]) -> Iterator[str]:

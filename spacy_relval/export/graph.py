@@ -122,10 +122,12 @@ class Graph:
                 write_neo4j(self.edges, path)
 
     def _known(self, label: str) -> str:
-        if self.edges and not match_label(label, self.labels):
-            listed = ", ".join(map(repr, self.labels))
+        labels = self.labels
+        found = match_label(label, labels) if labels else label
+        if found is None:
+            listed = ", ".join(map(repr, labels))
             raise RelvalError(f"No edge has the label {label!r}; the graph has {listed}")
-        return match_label(label, self.labels) or label
+        return found
 
 
 def _build(documents: Iterable[Document], threshold: float | None, exact: bool) -> Graph:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
 _SPELLINGS = {
@@ -41,11 +41,11 @@ def match_label(name: str, known: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def look_alikes(names: Iterable[str]) -> list[list[str]]:
-    """The groups that differ only in letter case, letter width or separators."""
+def look_alikes(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    """The groups of names that `key` doesn't tell apart."""
     spellings: dict[str, list[str]] = {}
     for name in names:
-        spellings.setdefault(re.sub(r"[.:/]", "", fold(name)), []).append(name)
+        spellings.setdefault(key(name), []).append(name)
     return [alike for alike in spellings.values() if len(alike) > 1]
 
 

@@ -40,7 +40,8 @@ def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tup
     class Attempts:
         """Ray Data tries a shard again for ever, and from 2.64 on takes no limit."""
 
-        counts: Counter[bytes] = Counter()
+        def __init__(self) -> None:
+            self.counts: Counter[bytes] = Counter()
 
         def add(self, file: bytes) -> int:
             self.counts[file] += 1

@@ -145,3 +145,12 @@ def test_refuses_what_is_not_a_triplet_of_this_text(doc):
 def test_json_view(doc):
     data = json.loads(json.dumps(doc.to_json(underscore=["triplets_json"])))
     assert data["_"]["triplets_json"][1]["evidence"] == {"start": 0, "end": 33}
+
+
+def test_the_extensions_can_be_sent_to_a_spawned_process():
+    """As `nlp.pipe(n_process=2)` does on macOS and Windows."""
+    own = {
+        name: Doc.get_extension(name)
+        for name in ("triplets", "validated_triplets", "triplets_json")
+    }
+    assert pickle.loads(pickle.dumps(own)) == own
