@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from more_itertools import unique_everseen
 from spacy.tokens import Doc, Span
 
 from .doc import storage
@@ -44,11 +45,7 @@ def gold_mentions(doc: Doc, found: Iterable[Span] = ()) -> list[Span]:
 
 def unique_mentions(spans: Iterable[Span]) -> list[Span]:
     """In text order, and of several mentions with the same offsets the first."""
-    unique: dict[tuple[int, int], Span] = {}
-    for span in spans:
-        if len(span):
-            unique.setdefault(offsets(span), span)
-    return [unique[key] for key in sorted(unique)]
+    return sorted(unique_everseen(filter(len, spans), offsets), key=offsets)
 
 
 def marks_all_mentions(doc: Doc) -> bool:

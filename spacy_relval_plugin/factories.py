@@ -53,9 +53,9 @@ def make_voter(
 
 @Language.factory("relation_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
 def make_sentencizer(nlp: Language, name: str) -> Callable:
-    from spacy_relval.pipeline.sentencizer import RelationSentencizer
+    from spacy_relval.doc.sentences import add_sentences
 
-    return RelationSentencizer()
+    return add_sentences
 
 
 @Language.factory("relation_mentions", assigns=["doc.ents"], requires=["token.pos"])

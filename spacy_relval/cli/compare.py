@@ -7,7 +7,7 @@ from ..evaluation.tables import score_table
 from ..files import write_bytes, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
 from ..pipeline.loading import use_gpu
-from ..terminal import as_text, printable
+from ..terminal import as_text
 from ..training.comparison import compare_runs
 from ._options import GPU_ID
 
@@ -31,8 +31,7 @@ def compare(
     use_gpu(gpu_id)
     results = compare_runs(training, data, before)
     for name, scores in results["test"].items():
-        table = [[printable(cell) for cell in row] for row in score_table({name: scores})]
-        print(as_text(table), end="\n\n")
+        print(as_text(score_table({name: scores})), end="\n\n")
     write_json(output, results)
     written = [output]
     if histories := {name: rows for name, rows in results["epochs"].items() if rows}:

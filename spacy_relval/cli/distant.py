@@ -6,7 +6,7 @@ import typer
 
 from ..corpus.folder import SHARDS, check_source
 from ..corpus.preparation import find_text
-from ..distant.corpus import DistantSettings, distant_outputs, label_corpus, with_schema
+from ..distant.corpus import DistantSettings, Labelling, distant_outputs, with_schema
 from ..distant.parser import DEFAULT_PARSER, check_parser
 from ..distant.seeds.load import load_seeds
 from ..files import listed
@@ -71,12 +71,9 @@ def distant(
         print(f"Seeds from {name}: {count}", flush=True)
     templates = with_schema(loaded, load_schema(schema or []))
     check = ValidateJob(templates, located(entailment_model), gpu_id=gpu_id) if validate else None
-    shards = Shards(output / SHARDS, on_ray)
-    parser = located(parser) or parser
-    tally = label_corpus(
-        source, output, loaded, templates, parser, settings, shards, check, after, extra
-    )
-    print(f"\n{tally}\n\nWrote {output}")
-    for part, counts in tally.parts.items():
+    job = Labelling(source, output, loaded, templates, settings, Shards(output / SHARDS, on_ray))
+    job.run(located(parser) or parser, check, after, extra)
+    print(f"\n{job.tally}\n\nWrote {output}")
+    for part, counts in job.tally.parts.items():
         if not counts["triplets"]:
             print(f"Warning: {part} has no triplets: too few pairs matched", file=sys.stderr)

@@ -113,7 +113,7 @@ def _annotate(doc: Doc, record: Record) -> None:
         set_judged(doc, [(spans[head], spans[tail]) for head, tail in record.negatives])
 
 
-def write_docbins(files: dict[Path, Iterable[Doc]]) -> None:
+def write_docbins(files: Mapping[Path, Iterable[Doc]]) -> None:
     """Write several files; none is touched until all the Docs are made."""
     made = {path: DocBin(store_user_data=True, docs=docs) for path, docs in files.items()}
     for path, content in made.items():

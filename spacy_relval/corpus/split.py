@@ -4,6 +4,8 @@ import random
 import re
 from collections.abc import Sequence
 
+from more_itertools import map_reduce
+
 from ..errors import RelvalError
 from .record import Record
 
@@ -28,9 +30,7 @@ def split_off(
 
     Records with the same text stay together, and both sides get relations if they can.
     """
-    groups: dict[str, list[int]] = {}
-    for i, record in enumerate(records):
-        groups.setdefault(" ".join(record.text.casefold().split()), []).append(i)
+    groups = map_reduce(range(len(records)), lambda i: tuple(records[i].text.casefold().split()))
     if len(groups) < 2:
         raise RelvalError(
             f"{records[0].where if records else 'The corpus'}: too few different texts to split "

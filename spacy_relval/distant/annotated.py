@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from more_itertools import map_reduce
 from spacy.language import Language
 from spacy.tokens import Span
 
@@ -36,9 +37,8 @@ def _carried_over(
     # A mention stands for the annotation that ends where it does, as "blue" does for "pale blue".
     ends = [end for relation in record.relations for end in (relation.head, relation.tail)]
     by_end = {annotation.end: annotation for annotation in reversed([*ends, *record.mentions])}
-    related: dict[tuple[object, object], list[str]] = {}
-    for relation in record.relations:
-        related.setdefault((relation.head, relation.tail), []).append(relation.label)
+    related: dict[object, list[str]]
+    related = map_reduce(record.relations, lambda r: (r.head, r.tail), lambda r: r.label)
     negatives = set(record.negatives or ())
     for span in spans:
         mentions = list(span.ents)

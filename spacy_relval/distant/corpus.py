@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -35,6 +35,7 @@ from .selection import Splitter, capped, negatives
 from .sentence import Sentence
 from .tally import Tally
 
+_KINDS = _LABELLED, _NEAR_MISS, _PLAIN = "labelled", "near miss", "plain"
 _OWNERS = FileKind("a file that `distant` wrote", (".json",), r'\A\{\s*"train": \[', "")
 
 
@@ -76,161 +77,133 @@ def with_schema(seeds: Seeds, schema: Schema) -> list[dict[str, Any]]:
     ]
 
 
-def label_corpus(
-    source: Path,
-    output: Path,
-    seeds: Seeds,
-    schema: list[dict[str, Any]],
-    parser: str,
-    settings: DistantSettings,
-    shards: Shards,
-    check: ValidateJob | None = None,
-    after: Path | None = None,
-    annotated: Sequence[Path] = (),
-) -> Tally:
-    """`check` discards the labels that it finds invalid. The sentences and pairs of the corpus
-    `after` stay in the parts that they have there. `annotated` texts join the training part."""
-    owners = folder.read_owners(after) if after else {}
-    job = LabelJob(seeds, parser, settings.max_distance, settings.max_words)
-    texts = tqdm((text.text for text in read_texts(source)), unit="doc", disable=None)
-    tally, finder, given = Tally(), job.mention_finder(), list[Sentence]()
-    if annotated and not settings.takes_every_match:
-        labels = [spec["label"] for spec in schema]
-        given, tally.text["annotated"] = annotated_sentences(
-            annotated, finder, labels, settings.max_distance
+@dataclass
+class Labelling:
+    source: Path
+    output: Path
+    seeds: Seeds
+    schema: list[dict[str, Any]]
+    settings: DistantSettings
+    shards: Shards
+    tally: Tally = field(default_factory=Tally)
+
+    def run(
+        self, parser: str, check: ValidateJob | None, after: Path | None, annotated: Sequence[Path]
+    ) -> None:
+        """`check` discards the labels that it finds invalid. The sentences and pairs of the corpus
+        `after` stay in the parts that they have there. `annotated` texts join the training part."""
+        owners, settings = folder.read_owners(after) if after else {}, self.settings
+        job = LabelJob(self.seeds, parser, settings.max_distance, settings.max_words)
+        texts = tqdm((text.text for text in read_texts(self.source)), unit="doc", disable=None)
+        tally, finder, given = self.tally, job.mention_finder(), list[Sentence]()
+        if annotated and not settings.takes_every_match:
+            labels = [spec["label"] for spec in self.schema]
+            given, tally.text["annotated"] = annotated_sentences(
+                annotated, finder, labels, settings.max_distance
+            )
+            given = self._share_of(given)
+        with scratch_database(self.output) as database:
+            ledger = Ledger(database, settings.seed)
+            for result in self.shards.run(job, by_size(texts, len, SHARD_CHARACTERS)):
+                tally.text.update(result["counts"])
+                self._enter(result["sentences"], ledger)
+            drawn, near_misses, plain = (map(self._sentence, ledger.shuffled(k)) for k in _KINDS)
+            taken = Counter(label.label for sentence in given for label in sentence.labels)
+            labelled = capped(drawn, settings.per_pair, settings.per_label, tally.labels, taken)
+            if check and labelled:
+                labelled = self._checked(labelled, check)
+            if not labelled:
+                raise RelvalError(f"{self.source}: {self._why_nothing_is_labelled()}")
+            unlabelled = negatives(near_misses, plain, round(settings.negatives * len(labelled)))
+
+        splitter = Splitter(owners, by_pair=settings.split == "pairs")
+        splitter.add(given, only="train")
+        tally.text["annotated used"] = sum(len(each.labels) for each in splitter.parts["train"])
+        splitter.add(labelled + unlabelled)
+        self._write(splitter, finder)
+        record_source(self.output, self.source)
+        self.shards.remove(keep_used=True)
+
+    def _share_of(self, given: list[Sentence]) -> list[Sentence]:
+        """The annotated sentences fill up to half of each label's cap. Those without a label are
+        thinned out as much as the others."""
+        if not self.settings.per_label:
+            return given
+        drawn = random.Random(self.settings.seed).sample(given, len(given))
+        labelled, others = [s for s in drawn if s.labels], [s for s in drawn if not s.labels]
+        kept = capped(labelled, 0, max(1, self.settings.per_label // 2), defaultdict(Counter))
+        return kept + others[: len(others) * len(kept) // max(1, len(labelled))]
+
+    def _sentence(self, row: dict[str, Any]) -> Sentence:
+        return Sentence.from_row(row, self.settings.max_distance, self.settings.takes_every_match)
+
+    def _enter(self, rows: Iterable[dict[str, Any]], ledger: Ledger) -> None:
+        counts = self.tally.labels
+        for row in rows:
+            sentence = self._sentence(row)
+            matched = (label for _, _, label, seeded, stated in row["findings"] if seeded or stated)
+            if self.settings.takes_every_match:
+                counts["matched"].update(finding.label for finding in sentence.labels)
+            else:
+                counts["matched"].update(matched)
+                counts["stated"].update(finding.label for finding in sentence.labels)
+            kind = _LABELLED if sentence.labels else _NEAR_MISS if sentence.near_misses else _PLAIN
+            if sentence.labels or sentence.unrelated:
+                self.tally.text["duplicates"] += not ledger.add(sentence.key, kind, row)
+
+    def _checked(self, sentences: Sequence[Sentence], job: ValidateJob) -> list[Sentence]:
+        """A discarded label's pair becomes unknown: the validator errs too often for a negative."""
+        vocab = Vocab()
+
+        def row(sentence: Sentence) -> list[Any]:
+            doc, spans = sentence.blank_doc(vocab)
+            ends = list(map(span_json, spans))
+            triplets = [
+                {"head": ends[f.head], "label": f.label, "tail": ends[f.tail]}
+                for f in sentence.labels
+            ]
+            return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
+
+        results = self.shards.run(job, minibatch(map(row, sentences), ROWS_PER_SHARD))
+        rows = (checked for result in results for checked in result["rows"])
+        for sentence, done in zip(tqdm(sentences, "validating", disable=None), rows, strict=True):
+            verdicts = zip(sentence.labels, done["triplets"], strict=True)
+            sentence.labels = [label for label, verdict in verdicts if verdict["valid"]]
+            self.tally.labels["validated"].update(label.label for label in sentence.labels)
+        return [sentence for sentence in sentences if sentence.labels]
+
+    def _why_nothing_is_labelled(self) -> str:
+        if "validated" in self.tally.labels:
+            return "the validator discarded every label that the seeds gave"
+        if matched := self.tally.labels["matched"].total():
+            return (
+                f"the wording states none of the seeds' {matched:,} matches; "
+                "--labels matched takes them all the same"
+            )
+        return (
+            f"the seeds match nothing in its {self.tally.text['short']:,} sentences. A pair's "
+            f"words must be at most {self.settings.max_distance} tokens apart (--max-distance)"
         )
-        given = _share_of(given, settings)
-    with scratch_database(output) as database:
-        ledger = Ledger(database, settings.seed)
-        for result in shards.run(job, by_size(texts, len, SHARD_CHARACTERS)):
-            tally.text.update(result["counts"])
-            _enter(result["sentences"], ledger, settings, tally)
 
-        def drawn(kind: str) -> Iterator[Sentence]:
-            return (_sentence(row, settings) for row in ledger.shuffled(kind))
-
-        taken = Counter(label.label for sentence in given for label in sentence.labels)
-        labelled = capped(
-            drawn("labelled"), settings.per_pair, settings.per_label, tally.labels, taken
-        )
-        if check and labelled:
-            labelled = _checked(labelled, check, shards, tally)
-        if not labelled:
-            raise _nothing_labelled(source, settings, tally)
-        n_negatives = round(settings.negatives * len(labelled))
-        unlabelled = negatives(drawn("near miss"), drawn("plain"), n_negatives)
-
-    splitter = Splitter(owners, by_pair=settings.split == "pairs")
-    splitter.add(given, only="train")
-    tally.text["annotated used"] = sum(len(each.labels) for each in splitter.parts["train"])
-    splitter.add(labelled + unlabelled)
-    _write(output, splitter, finder, seeds, schema, settings, tally)
-    record_source(output, source)
-    shards.remove(keep_used=True)
-    return tally
-
-
-def _share_of(given: Sequence[Sentence], settings: DistantSettings) -> list[Sentence]:
-    """The annotated sentences fill up to half of each label's cap. Those without a label are
-    thinned out as much as the others."""
-    if not settings.per_label:
-        return list(given)
-    drawn = random.Random(settings.seed).sample(given, len(given))
-    labelled, others = [s for s in drawn if s.labels], [s for s in drawn if not s.labels]
-    kept = capped(labelled, 0, max(1, settings.per_label // 2), defaultdict(Counter))
-    return kept + others[: len(others) * len(kept) // max(1, len(labelled))]
-
-
-def _sentence(row: dict[str, Any], settings: DistantSettings) -> Sentence:
-    return Sentence.from_row(row, settings.max_distance, settings.takes_every_match)
-
-
-def _enter(
-    rows: Iterable[dict[str, Any]], ledger: Ledger, settings: DistantSettings, tally: Tally
-) -> None:
-    for row in rows:
-        sentence = _sentence(row, settings)
-        matched = (label for _, _, label, seeded, stated in row["findings"] if seeded or stated)
-        if settings.takes_every_match:
-            tally.labels["matched"].update(finding.label for finding in sentence.labels)
-        else:
-            tally.labels["matched"].update(matched)
-            tally.labels["stated"].update(finding.label for finding in sentence.labels)
-        kind = "labelled" if sentence.labels else "near miss" if sentence.near_misses else "plain"
-        if sentence.labels or sentence.unrelated:
-            tally.text["duplicates"] += not ledger.add(sentence.key, kind, row)
-
-
-def _checked(
-    sentences: Sequence[Sentence], job: ValidateJob, shards: Shards, tally: Tally
-) -> list[Sentence]:
-    """A discarded label's pair becomes unknown: the validator errs too often to make negatives."""
-    vocab = Vocab()
-
-    def row(sentence: Sentence) -> list[Any]:
-        doc, spans = sentence.blank_doc(vocab)
-        triplets = [
-            {"head": span_json(spans[f.head]), "label": f.label, "tail": span_json(spans[f.tail])}
-            for f in sentence.labels
-        ]
-        return ["a labelled sentence", {"text": doc.text, "triplets": triplets}]
-
-    results = shards.run(job, minibatch(map(row, sentences), ROWS_PER_SHARD))
-    rows = tqdm(
-        (r for done in results for r in done["rows"]), "validating", len(sentences), disable=None
-    )
-    for sentence, checked in zip(sentences, rows, strict=True):
-        verdicts = zip(sentence.labels, checked["triplets"], strict=True)
-        sentence.labels = [label for label, verdict in verdicts if verdict["valid"]]
-        tally.labels["validated"].update(label.label for label in sentence.labels)
-    return [sentence for sentence in sentences if sentence.labels]
-
-
-def _nothing_labelled(source: Path, settings: DistantSettings, tally: Tally) -> RelvalError:
-    matched = tally.labels["matched"].total()
-    if "validated" in tally.labels:
-        return RelvalError(f"{source}: the validator discarded every label that the seeds gave")
-    if matched:
-        return RelvalError(
-            f"{source}: the wording states none of the seeds' {matched:,} matches; "
-            "--labels matched takes them all the same"
-        )
-    return RelvalError(
-        f"{source}: the seeds match nothing in its {tally.text['short']:,} sentences. A pair's "
-        f"words must be at most {settings.max_distance} tokens apart (--max-distance)"
-    )
-
-
-def _write(
-    output: Path,
-    splitter: Splitter,
-    finder: Language,
-    seeds: Seeds,
-    schema: list[dict[str, Any]],
-    settings: DistantSettings,
-    tally: Tally,
-) -> None:
-    for part, sentences in splitter.parts.items():
-        tally.labels[part].update(f.label for sentence in sentences for f in sentence.labels)
-        tally.parts[part] = {
-            "sentences": len(sentences),
-            "without a label": sum(not sentence.labels for sentence in sentences),
-            "triplets": tally.labels[part].total(),
-            "unrelated pairs": sum(len(sentence.unrelated) for sentence in sentences),
-        }
-    vocab, bare = Vocab(), settings.takes_every_match
-    write_docbins(
-        {
-            output / f"{part}.spacy": (sentence.to_doc(vocab, bare) for sentence in sentences)
-            for part, sentences in splitter.parts.items()
-        }
-    )
-    with replacing(output / folder.MENTIONS) as new:
-        finder.to_disk(new)
-    report = {"format": folder.FORMAT, "settings": asdict(settings), "seeds": seeds.counts}
-    for name, content in {
-        folder.SCHEMA: [spec for spec in schema if tally.labels["train"][spec["label"]]],
-        folder.OWNERS: {p: sorted(k for k, v in splitter.owners.items() if v == p) for p in PARTS},
-        folder.REPORT: report | tally.to_json(),
-    }.items():
-        write_json(output / name, content)
+    def _write(self, splitter: Splitter, finder: Language) -> None:
+        tally, output, owners = self.tally, self.output, splitter.owners
+        vocab, bare, files = Vocab(), self.settings.takes_every_match, {}
+        for part, sentences in splitter.parts.items():
+            tally.labels[part].update(f.label for sentence in sentences for f in sentence.labels)
+            tally.parts[part] = {
+                "sentences": len(sentences),
+                "without a label": sum(not sentence.labels for sentence in sentences),
+                "triplets": tally.labels[part].total(),
+                "unrelated pairs": sum(len(sentence.unrelated) for sentence in sentences),
+            }
+            files[output / f"{part}.spacy"] = (each.to_doc(vocab, bare) for each in sentences)
+        write_docbins(files)
+        with replacing(output / folder.MENTIONS) as new:
+            finder.to_disk(new)
+        report = {"format": folder.FORMAT, "settings": asdict(self.settings)}
+        for name, content in {
+            folder.SCHEMA: [spec for spec in self.schema if tally.labels["train"][spec["label"]]],
+            folder.OWNERS: {p: sorted(k for k, v in owners.items() if v == p) for p in PARTS},
+            folder.REPORT: report | {"seeds": self.seeds.counts} | tally.to_json(),
+        }.items():
+            write_json(output / name, content)

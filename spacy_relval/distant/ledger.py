@@ -35,4 +35,4 @@ class Ledger:
 
     def shuffled(self, kind: str) -> Iterator[Any]:
         query = "SELECT row FROM rows WHERE kind = ? ORDER BY rank"
-        return (json.loads(row) for (row,) in self._database.execute(query, (kind,)))
+        yield from (json.loads(row) for (row,) in self._database.execute(query, (kind,)))

@@ -36,21 +36,17 @@ class NounForms:
     """What a word could be as a noun's key, without tagging its sentence."""
 
     def __init__(self, nlp: Language) -> None:
-        self._lemmatizer = next((p for _, p in nlp.pipeline if isinstance(p, Lemmatizer)), None)
+        self.lemmatizer = next((p for _, p in nlp.pipeline if isinstance(p, Lemmatizer)), None)
+        """One of rules or tables. A trained one needs the sentence."""
         self._vocab = Vocab()
         self.of = lru_cache(100_000)(self._of)
 
-    @property
-    def knows_lemmas(self) -> bool:
-        """A trained lemmatizer needs the sentence; one of rules or tables doesn't."""
-        return self._lemmatizer is not None
-
     def _of(self, word: str) -> tuple[str, ...]:
         forms = [word]
-        if self._lemmatizer is not None:
+        if self.lemmatizer is not None:
             with self._vocab.memory_zone():
                 doc = Doc(self._vocab, [word.lower()], pos=["NOUN"], morphs=["Number=Plur"])
-                self._lemmatizer.cache.clear()
-                forms += self._lemmatizer.lemmatize(doc[0])
-                self._lemmatizer.cache.clear()
+                self.lemmatizer.cache.clear()
+                forms += self.lemmatizer.lemmatize(doc[0])
+                self.lemmatizer.cache.clear()
         return tuple(dict.fromkeys(map(term_key, forms)))

@@ -3,17 +3,16 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from more_itertools import map_reduce
 from spacy.tokens import Doc
 
 from . import storage
 from .triplets import (
-    PairKey,
     Triplet,
     TripletKey,
     as_row,
     fact_key,
     offsets,
-    pair_key,
     read_triplets,
 )
 from .votes import VERDICT, Option, Vote, read_votes
@@ -44,8 +43,8 @@ def set_triplets(doc: Doc, triplets: Iterable[Triplet]) -> None:
     """The user's own list. What they took away must not come back as a runner-up."""
     new, before = {(t.key, t.source): t for t in triplets}, read_triplets(doc, "triplets")
     sources = {source for _, source in new}
-    edited = {(pair_key(t.head, t.tail), t.source) for t in before if (t.key, t.source) not in new}
-    judged = {pair_key(t.head, t.tail) for t in new.values() if t.valid is not None}
+    edited = {(t.pair, t.source) for t in before if (t.key, t.source) not in new}
+    judged = {t.pair for t in new.values() if t.valid is not None}
 
     def stays(vote: Vote) -> bool:
         if vote.stage == VERDICT:
@@ -150,11 +149,8 @@ def _as_votes(
 ) -> list[Vote]:
     if not verdicts:  # a vote on no pair shows that the check has run
         return [Vote(doc[:1], doc[:1], source, VERDICT, 1.0, ())] * bool(len(doc))
-    by_pair: dict[PairKey, list[Triplet]] = {}
-    for verdict in verdicts:
-        by_pair.setdefault(pair_key(verdict.head, verdict.tail), []).append(verdict)
     votes = []
-    for pair, triplets in by_pair.items():
+    for pair, triplets in map_reduce(verdicts, lambda verdict: verdict.pair).items():
         options = sorted(
             Option(
                 t.label,
@@ -166,7 +162,7 @@ def _as_votes(
             for t in triplets
         )
         none = max(0.0, 1 - sum(option.probability for option in options))
-        first, second = sorted((triplets[0].head, triplets[0].tail), key=offsets)
+        first, second = triplets[0].mentions
         votes.append(Vote(first, second, source, VERDICT, none, (*options,)))
     return votes
 

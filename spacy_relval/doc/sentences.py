@@ -111,3 +111,10 @@ def set_sentence_starts(doc: Doc, starts: Iterable[int], others: int = -1) -> No
     flags[[i for i in starts if i < len(doc)]] = 1
     if len(doc):
         doc.from_array(["SENT_START"], flags.astype(np.uint64))
+
+
+def add_sentences(doc: Doc) -> Doc:
+    """`relation_sentencizer`: gives a Doc that has no sentences those of the splitter."""
+    if not doc.has_annotation("SENT_START"):
+        set_sentence_starts(doc, Sentences(doc, doc.ents).starts)
+    return doc

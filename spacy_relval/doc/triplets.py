@@ -55,6 +55,16 @@ class Triplet:
     def key(self) -> TripletKey:
         return offsets(self.head), self.label, offsets(self.tail)
 
+    @property
+    def pair(self) -> PairKey:
+        return pair_key(self.head, self.tail)
+
+    @property
+    def mentions(self) -> tuple[Span, Span]:
+        """Head and tail in text order."""
+        first, second = sorted((self.head, self.tail), key=offsets)
+        return first, second
+
     def __eq__(self, other: object) -> bool:
         return self.key == other.key if isinstance(other, Triplet) else NotImplemented
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from more_itertools import map_reduce
 from spacy.tokens import Doc, Span
 
 from . import storage
@@ -63,11 +64,7 @@ def read_votes(doc: Doc) -> list[Vote]:
 
 
 def votes_by_pair(doc: Doc, stage: str) -> dict[PairKey, list[Vote]]:
-    grouped: dict[PairKey, list[Vote]] = {}
-    for vote in read_votes(doc):
-        if vote.stage == stage:
-            grouped.setdefault(vote.pair, []).append(vote)
-    return grouped
+    return map_reduce((vote for vote in read_votes(doc) if vote.stage == stage), lambda v: v.pair)
 
 
 def mean_probabilities(votes: Sequence[Vote]) -> tuple[dict[Triplet, float], float]:

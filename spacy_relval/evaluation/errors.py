@@ -1,9 +1,9 @@
 """Which triplets a run got wrong, and what the validator changed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from ..doc.triplets import Triplet, fact_key, pair_key
+from ..doc.triplets import Triplet, fact_key
 from ..pipeline.metrics import Gold
 from .runs import Run
 
@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 
 def _truth(gold: Gold, triplet: Triplet) -> str:
-    held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
+    held = gold.by_pair.get(triplet.pair, [])
     return "; ".join(f"{t.head.text} → {t.label} → {t.tail.text}" for t in held) or UNRELATED
 
 
@@ -35,24 +35,20 @@ def confusion(run: Run) -> Counter[tuple[str, str]]:
         wrong = [t for t in final if missed.pop(fact_key(t, gold.symmetric), None) is None]
         counts.update((t.label, t.label) for t in final if gold.states(t))
         for triplet in wrong:
-            held = gold.by_pair.get(pair_key(triplet.head, triplet.tail), [])
+            held = gold.by_pair.get(triplet.pair, [])
             meant = next((t for t in held if missed.pop(fact_key(t, gold.symmetric), None)), None)
             if meant is None:
                 counts[UNRELATED, triplet.label] += 1
             else:
-                counts[
-                    meant.label, REVERSED if meant.label == triplet.label else triplet.label
-                ] += 1
+                answer = REVERSED if meant.label == triplet.label else triplet.label
+                counts[meant.label, answer] += 1
         counts.update((triplet.label, UNRELATED) for triplet in missed.values())
     return counts
 
 
 def findings(run: Run) -> dict[str, list[Case]]:
     """The final errors, and the validator's changes by kind; the most confident first."""
-    kinds: dict[str, list[Case]] = {
-        kind: []
-        for kind in ("errors", "rejected_wrong", "added_right", "rejected_right", "added_wrong")
-    }
+    kinds: dict[str, list[Case]] = defaultdict(list)
     for gold, doc in zip(run.golds, run.docs, strict=True):
         before, after = gold.facts(run.predicted(doc)), gold.facts(run.output(doc))
         for key, triplet in (before | after).items():

@@ -33,10 +33,10 @@ class Part:
             reached = {pair_key(*pair) for pair in near(mentions, sentences)}
             self.triplets += triplets
             self.sentences_apart += [sentences.apart(t.head, t.tail) for t in triplets]
-            self.unreachable += [t for t in triplets if pair_key(t.head, t.tail) not in reached]
+            self.unreachable += [t for t in triplets if t.pair not in reached]
             if judged is not None:
                 reached = {pair for pair in reached if pair in judged or pair[::-1] in judged}
-            self.unrelated_pairs += len(reached - {pair_key(t.head, t.tail) for t in triplets})
+            self.unrelated_pairs += len(reached - {t.pair for t in triplets})
             self.sentences.update(
                 " ".join(sentence.text.casefold().split())
                 for sentence in sentences
@@ -70,12 +70,8 @@ def _show(triplet: Triplet) -> str:
 def _size(parts: Sequence[Part]) -> Iterator[str]:
     table = [["part", "documents", "tokens", "triplets", "unrelated pairs"]]
     for part in parts:
-        counts = (
-            len(part.docs),
-            sum(map(len, part.docs)),
-            len(part.triplets),
-            part.unrelated_pairs,
-        )
+        tokens = sum(map(len, part.docs))
+        counts = len(part.docs), tokens, len(part.triplets), part.unrelated_pairs
         table.append([part.name, *(f"{count:,}" for count in counts)])
     yield as_text(table)
     if not parts[0].unrelated_pairs:

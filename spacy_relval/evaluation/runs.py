@@ -13,7 +13,7 @@ from ..doc.triplets import Triplet
 from ..errors import RelvalError
 from ..gold import marks_all_mentions
 from ..pipeline.base import RelationPipe
-from ..pipeline.candidates.mentions import mention_finders
+from ..pipeline.candidates.mentions import Finders
 from ..pipeline.classifier.component import RelationClassifier
 from ..pipeline.metrics import Gold, reliability, score_triplets
 from ..pipeline.pipes import pipes_of, relation_pipes, run_with_gold, validates
@@ -108,7 +108,7 @@ def evaluate_pipeline(nlp: Language, gold: Sequence[Doc]) -> tuple[dict[str, Any
             "pairs_read": counts["read"],
         }
     whole = [i for i, doc in enumerate(gold) if marks_all_mentions(doc)]
-    if mention_finders(nlp, pipes[0].settings.mentions) and 2 * len(whole) > len(gold):
+    if Finders(nlp, pipes[0].settings.mentions).names and 2 * len(whole) > len(gold):
         docs = list(nlp.pipe((gold[i].text for i in whole), batch_size=64))
         raw = replace(given, golds=[given.golds[i] for i in whole], docs=docs, strict=True)
         metrics["mentions"] = mention_scores([gold[i] for i in whole], docs)

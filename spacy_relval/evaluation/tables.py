@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..terminal import Table, as_text, percent
+from ..terminal import Table, as_text, percent, printable
 from .runs import stages
 
 SETTINGS = {
@@ -22,7 +22,8 @@ def score_table(scores: dict[str, Any]) -> Table:
 
     table = [["label", "gold", *(name for stage in shown for name in (f"{stage} P", "R", "F1"))]]
     for label, gold in sorted(labels.items()):
-        table.append([label, str(gold), *cells([scores[s]["per_label"].get(label) for s in shown])])
+        found = cells([scores[stage]["per_label"].get(label) for stage in shown])
+        table.append([printable(label, 200), str(gold), *found])
     for key, name in (("micro", "micro (TACRED's score)"), ("macro", "macro (SemEval's score)")):
         table.append([name, str(sum(labels.values())), *cells([scores[s][key] for s in shown])])
     return table

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from more_itertools import map_reduce
+
 from ..doc.splitter import sentence_starts
 
 MARGIN = 300
@@ -72,10 +74,7 @@ class Document:
 
 def unique_claims(claims: Iterable[PlainTriplet]) -> list[PlainTriplet]:
     """One claim for a triplet that several sources proposed. The most favourable verdict wins."""
-    groups: dict[object, list[PlainTriplet]] = {}
-    for claim in claims:
-        key = claim.head.span or claim.head.text, claim.label, claim.tail.span or claim.tail.text
-        groups.setdefault(key, []).append(claim)
+    groups = map_reduce(claims, lambda c: (c.head.span or c.head, c.label, c.tail.span or c.tail))
     return [
         replace(
             max(group, key=lambda c: (c.valid is True, c.valid is False, c.validity or 0)),

@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
+from more_itertools import map_reduce
+
 from ..doc.plain import unwrapped
 
 NAME_TYPES = frozenset(
@@ -111,19 +113,15 @@ def merge(uses: Sequence[Use], words: Counter[str], exact: bool = False) -> list
     keys = [_key(use, words, exact) for use in uses]
     keys, names = _join_nouns(uses, keys)
 
-    spellings: dict[_Key, Counter[str]] = defaultdict(Counter)
-    for use, key in zip(uses, keys, strict=True):
-        spellings[key][use.text] += 1
+    spellings = map_reduce(range(len(uses)), keys.__getitem__, lambda i: uses[i].text, Counter)
     nodes = {key: _node(key, found, key in names) for key, found in spellings.items()}
     return [nodes[key] for key in keys]
 
 
 def _with_types(uses: list[Use]) -> list[Use]:
     """Give an untyped mention the type of its exact spelling, where that has just one."""
-    types: dict[str, set[str | None]] = defaultdict(set)
-    for use in uses:
-        if use.type not in _NO_TYPE:
-            types[use.text].add(use.type)
+    typed = (use for use in uses if use.type not in _NO_TYPE)
+    types = map_reduce(typed, lambda use: use.text, lambda use: use.type, set)
     only = {text: found.pop() for text, found in types.items() if len(found) == 1}
     return [use._replace(type=only.get(use.text)) if use.type in _NO_TYPE else use for use in uses]
 
@@ -182,11 +180,8 @@ def _join_nouns(uses: list[Use], keys: list[_Key]) -> tuple[list[_Key], set[_Key
 
 def _plurals(nouns: Iterable[_Key]) -> dict[_Key, list[_Key]]:
     """For each plural of these nouns its singulars; "axes" can have two."""
-    singulars = defaultdict(list)
-    for noun in nouns:
-        if found := plural(noun.text):
-            singulars[noun._replace(text=found)].append(noun)
-    return singulars
+    counted = (noun for noun in nouns if plural(noun.text))
+    return map_reduce(counted, lambda noun: noun._replace(text=plural(noun.text) or ""))
 
 
 def _node(key: _Key, spellings: Counter[str], is_name: bool) -> Node:

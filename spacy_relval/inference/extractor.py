@@ -1,6 +1,6 @@
 """A pipeline at work on a shard of texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,25 +13,15 @@ from ..corpus.raw_text.files import Text
 from ..corpus.raw_text.limits import check_size
 from ..corpus.record import Mention
 from ..doc.plain import Plain
-from ..doc.sentences import set_sentence_starts, tokens_at
+from ..doc.sentences import add_sentences, set_sentence_starts, tokens_at
 from ..doc.splitter import sentence_starts
 from ..doc.triplets import span_json
 from ..errors import BadDocumentError, RelvalError
 from ..pipeline.base import RelationPipe
-from ..pipeline.candidates.mentions import (
-    FinderTypes,
-    MentionGetter,
-    find_mentions,
-    finder_types,
-    is_custom,
-    may_find_mentions,
-    mention_finders,
-    mention_getter,
-)
+from ..pipeline.candidates.mentions import Finders, find_mentions, is_custom, mention_getter
 from ..pipeline.classifier.component import RelationClassifier
 from ..pipeline.ner import Twin
 from ..pipeline.pipes import pipes_of, validates
-from ..pipeline.sentencizer import RelationSentencizer
 from ..pipeline.validator.component import RelationValidator
 from .summary import FITTING, GIVEN, UNUSED, Summary
 
@@ -42,7 +32,7 @@ _GIVEN = "relval_given_mentions"
 class _GivenFirst:
     """The mentions that came with a text, nested ones too, before any that a component finds."""
 
-    otherwise: MentionGetter
+    otherwise: Callable[[Doc], Iterable[Span]]
 
     def __call__(self, doc: Doc) -> Iterable[Span]:
         return doc.spans[_GIVEN] if _GIVEN in doc.spans else self.otherwise(doc)
@@ -64,11 +54,9 @@ class Extractor:
                 )
             validators[0].configure(propose=True)
         self.nlp, self.pipes = nlp, pipes
-        source = self.mention_source = pipes[0].settings.mentions
-        finders = mention_finders(nlp, source)
-        self.finds_mentions = may_find_mentions(nlp, source)
-        self.finder_names = [name for name, pipe in nlp.pipeline if pipe in finders]
-        self.unchecked_types: FinderTypes | None = finder_types(nlp, source)
+        self.mention_source = pipes[0].settings.mentions
+        self.finders = Finders(nlp, self.mention_source)
+        self.has_types_to_check = self.finders.gives_no_others
         first = nlp.pipe_names.index(pipes[0].name)
         self.before, self.after = nlp.pipe_names[:first], nlp.pipe_names[first:]
         # A user's component may need what the earlier ones set on the tokens.
@@ -76,7 +64,7 @@ class Extractor:
         self.has_splitter = any(
             "token.is_sent_start" in nlp.get_pipe_meta(name).assigns
             for name, pipe in nlp.pipeline
-            if not isinstance(pipe, RelationSentencizer)
+            if pipe is not add_sentences
         )
         self.extension = (
             "validated_triplets" if validates(nlp) and not keep_rejected else "triplets"
@@ -88,15 +76,15 @@ class Extractor:
     def check(self, text: Text) -> None:
         if text.mentions is not None:
             return
-        if not self.finds_mentions:
+        if not self.finders.may_find:
             raise RelvalError(
                 f"{text.where}: this pipeline can't find mentions, and the input gives none. "
                 'Use JSONL with "mentions", or a pipeline with an ner'
             )
-        if self.unchecked_types and self.unchecked_types.is_complete:
+        if self.has_types_to_check:
             for pipe in self.pipes:
-                pipe.types.check(self.unchecked_types.names)
-        self.unchecked_types = None
+                pipe.types.check(self.finders.types)
+        self.has_types_to_check = False
 
     def __call__(self, shard: list[dict[str, Any]]) -> dict[str, Any]:
         texts, failures, summary = [], [], Summary()
@@ -134,7 +122,7 @@ class Extractor:
         ]
         for given in (True, False):
             members = [i for i, text in enumerate(texts) if (text.mentions is not None) == given]
-            left_out = self.after + self.finder_names * given
+            left_out = self.after + self.finders.names * given
             done = self.nlp.pipe([docs[i] for i in members], disable=left_out)
             for i, doc in zip(members, done, strict=True):
                 twin = twins[i]

@@ -23,7 +23,7 @@ from ..models.marker.model import marker_model, marker_of
 from ..models.marker.shim import ARCHITECTURE_FILE, MarkerShim
 from ..models.pairs import Pair, with_candidates
 from ..schema.labels import Schema, SchemaSource, load_schema
-from .candidates.mentions import find_mentions, finder_types
+from .candidates.mentions import Finders, find_mentions
 from .candidates.pairs import Candidates
 from .candidates.types import MentionTypes
 from .config import ConfigBlock, pipelines_of
@@ -31,7 +31,7 @@ from .inventory import Inventory, infer_inventory, shown_types
 from .loading import load_pipeline
 from .pair_model import THINC_FILE, PairModel
 from .scorer import score_component
-from .serialization import SavedAsFiles
+from .serialization import Files, SavedAsFiles, State
 from .settings import BOUND, CONFIGURABLE, MARKER, S, checked, values_of
 
 
@@ -170,9 +170,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             seen = self._seen_types[vocab] = self._seen_types.get(vocab, set()) | found
             if types.useless_labels(found):
                 owners = (nlp for nlp, _ in pipelines_of(self) if nlp.vocab is doc.vocab)
-                types.check_found(
-                    found, next((finder_types(n, source) for n in owners), None), seen
-                )
+                types.check_found(found, next((Finders(n, source) for n in owners), None), seen)
         return mentions
 
     def initialize(
@@ -311,7 +309,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             warnings.warn(message, stacklevel=2)
         return sample
 
-    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[State, Files]:
         state, files = dict[str, Any](), dict[str, bytes]()
         if "cfg" in parts:
             state["settings"], state["from_config"] = values_of(self.settings), self._block.values
@@ -323,9 +321,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
             files |= {} if self.updates is None else self.pair_model.to_files()
         return state, files
 
-    def _load(
-        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
-    ) -> None:
+    def _load(self, parts: Collection[str], state: State, files: Files) -> None:
         if "cfg" in parts:
             labels = self.label_data
             self._load_cfg(state, files, "model" in parts and "model.safetensors" in files)
@@ -337,9 +333,7 @@ class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
                 self.pair_model.from_files(files)
                 self.updates = state["updates"]
 
-    def _load_cfg(
-        self, state: dict[str, Any], files: Mapping[str, bytes], has_weights: bool
-    ) -> None:
+    def _load_cfg(self, state: State, files: Files, has_weights: bool) -> None:
         """What the config doesn't override comes from the files, since formats 1 and 2 have what
         `configure` set only there."""
         saved, given = state["settings"], self._block.overrides(self.settings, state["from_config"])

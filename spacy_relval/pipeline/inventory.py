@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..doc.triplets import PairKey, Triplet, offsets, pair_key
+from ..doc.triplets import PairKey, Triplet, offsets
 from ..doc.votes import Option
 from ..errors import RelvalError
 from ..gold import UNTYPED, judged_pairs
@@ -96,7 +96,7 @@ class Inventory:
                     f"The label {triplet.label!r} was not in the data or schema that this "
                     f"component was initialised with ({', '.join(self.labels)})"
                 )
-            row = rows.setdefault(pair_key(triplet.head, triplet.tail), self.nothing.copy())
+            row = rows.setdefault(triplet.pair, self.nothing.copy())
             row[self.option(triplet)] = True
         return rows
 

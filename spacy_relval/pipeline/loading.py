@@ -6,15 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+from spacy import util
 from spacy.language import Language
-from spacy.util import (
-    get_model_meta,
-    get_package_path,
-    is_package,
-    load_config,
-    load_model_from_config,
-    walk_dict,
-)
 from thinc.api import Config, Model
 
 from ..errors import RelvalError, reading_saved
@@ -28,7 +21,7 @@ def load_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
             f"{name} is neither an installed spaCy pipeline nor a folder with one (a config.cfg)"
         )
     is_folder = Path(name, "config.cfg").is_file() and not (
-        isinstance(name, str) and is_package(name)
+        isinstance(name, str) and util.is_package(name)
     )
     with reading_saved(f"The pipeline {name}"):
         nlp = _load_folder(Path(name), exclude) if is_folder else spacy.load(name, exclude=exclude)
@@ -40,10 +33,10 @@ def load_pipeline(name: str | Path, exclude: Sequence[str] = ()) -> Language:
 
 
 def _load_folder(folder: Path, exclude: Sequence[str]) -> Language:
-    config = load_config(folder / "config.cfg")
+    config = util.load_config(folder / "config.cfg")
     if _loads_another(config.interpolate()):
         raise RelvalError(f"{folder / 'config.cfg'} loads another pipeline, as no saved one does")
-    nlp = load_model_from_config(config, meta=get_model_meta(folder), exclude=exclude)
+    nlp = util.load_model_from_config(config, meta=util.get_model_meta(folder), exclude=exclude)
     models = [getattr(pipe, "model", None) for _, pipe in nlp.components]
     for layer in (node for model in models if isinstance(model, Model) for node in model.walk()):
         if type(layer).__name__ == "TransformerModel":
@@ -65,7 +58,7 @@ def _loads_another(config: Config) -> bool:
     """spaCy would open that one itself."""
     blocks = config.get("components", {}).values()
     is_sourced = any("source" in block and "factory" not in block for block in blocks)
-    callbacks = (str(value) for _, value in walk_dict(config.get("nlp", {})))
+    callbacks = (str(value) for _, value in util.walk_dict(config.get("nlp", {})))
     return is_sourced or any("copy_from_base_model" in value for value in callbacks)
 
 
@@ -78,11 +71,15 @@ def files_of(name: str | None) -> Path | None:
     """Of a folder or an installed pipeline. A model on the hub has none."""
     if name and Path(name).exists():
         return Path(name)
-    return get_package_path(name) if name and name.isidentifier() and is_package(name) else None
+    return (
+        util.get_package_path(name)
+        if name and name.isidentifier() and util.is_package(name)
+        else None
+    )
 
 
 def is_pipeline(name: str | Path) -> bool:
-    installed = str(name).isidentifier() and is_package(str(name))
+    installed = str(name).isidentifier() and util.is_package(str(name))
     return installed or str(name).startswith("blank:") or Path(name, "config.cfg").is_file()
 
 

@@ -7,10 +7,11 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from more_itertools import map_reduce
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
-from ..doc.triplets import PairKey, Triplet, TripletKey, fact_key, offsets, pair_key
+from ..doc.triplets import PairKey, Triplet, TripletKey, fact_key, offsets
 from ..gold import judged_pairs
 
 
@@ -24,10 +25,7 @@ class Gold:
 
     @cached_property
     def by_pair(self) -> dict[PairKey, list[Triplet]]:
-        grouped: dict[PairKey, list[Triplet]] = {}
-        for triplet in self.triplets.values():
-            grouped.setdefault(pair_key(triplet.head, triplet.tail), []).append(triplet)
-        return grouped
+        return map_reduce(self.triplets.values(), lambda triplet: triplet.pair)
 
     def judges(self, triplet: Triplet) -> bool:
         head, label, tail = triplet.key

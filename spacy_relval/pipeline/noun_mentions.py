@@ -5,13 +5,12 @@ import re
 import unicodedata
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
 
 import regex
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import RelvalError
-from .serialization import SavedAsFiles
+from .serialization import Files, SavedAsFiles, State
 
 THING, NAME = "THING", "NAME"
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
@@ -122,14 +121,12 @@ class NounMentions(SavedAsFiles):
         is_term = not self.terms.isdisjoint(keys) and span[0].pos_ not in _NEVER_FIRST
         return THING if len(span) == 1 or is_term else None
 
-    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[State, Files]:
         lexicon = {"words": self.words, "terms": sorted(self.terms), "given": sorted(self.given)}
         content = json.dumps(lexicon | {"names": self.names}).encode()
         return {}, {"lexicon.json": content} if "model" in parts else {}
 
-    def _load(
-        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
-    ) -> None:
+    def _load(self, parts: Collection[str], state: State, files: Files) -> None:
         if "model" in parts:
             self.set_lexicon(**json.loads(files["lexicon.json"]))
 

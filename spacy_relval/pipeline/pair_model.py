@@ -142,10 +142,8 @@ class PairModel:
             each = self._log_probabilities(scores[:, :size], allowed)
             loss = loss - each.masked_fill(~right, -torch.inf).logsumexp(-1).sum()
         if (asked := ~np.isnan(stated)).any():
-            logits, truth = (
-                scores[:, size:][torch.from_numpy(asked)],
-                torch.from_numpy(stated[asked]),
-            )
+            logits = scores[:, size:][torch.from_numpy(asked)]
+            truth = torch.from_numpy(stated[asked])
             mean = torch.nn.functional.binary_cross_entropy_with_logits(logits, truth)
             loss = loss + mean * len(scores)
         return loss

@@ -1,7 +1,7 @@
 """A component as a few named files, on disk or in one message."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,18 +13,18 @@ FORMAT = 4
 """Earlier formats only lack files and keys, and are read as they are."""
 MANIFEST = "component.json"
 EXCLUDABLE = ("cfg", "model")
+State = dict[str, Any]
+Files = dict[str, bytes]
 
 
 class SavedAsFiles:
     """spaCy's four serialisation methods, for a class that has `_save` and `_load`."""
 
-    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[State, Files]:
         """The component's state as JSON, and its other files."""
         raise NotImplementedError
 
-    def _load(
-        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
-    ) -> None:
+    def _load(self, parts: Collection[str], state: State, files: Files) -> None:
         raise NotImplementedError
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -46,13 +46,13 @@ class SavedAsFiles:
         with reading_saved(str(path)):
             return self._restore(files, str(path), exclude)
 
-    def _files(self, exclude: Iterable[str]) -> dict[str, bytes]:
+    def _files(self, exclude: Iterable[str]) -> Files:
         parts = sorted(set(EXCLUDABLE) - set(exclude))
         state, files = self._save(parts)
         manifest = {"format": FORMAT, "parts": parts, "files": sorted(files), **state}
         return {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}
 
-    def _restore(self, files: Mapping[str, bytes], where: str, exclude: Iterable[str]) -> Self:
+    def _restore(self, files: Files, where: str, exclude: Iterable[str]) -> Self:
         if MANIFEST not in files:
             raise RelvalError(f"{where} lacks {MANIFEST}")
         state = json.loads(files[MANIFEST])

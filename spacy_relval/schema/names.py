@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
+from more_itertools import map_reduce
+
 _SPELLINGS = {
     "person": "per pers peop people persons human",
     "org": "orgs organization organisation organizations organisations",
@@ -43,10 +45,7 @@ def match_label(name: str, known: Collection[str]) -> str | None:
 
 def look_alikes(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     """The groups of names that `key` doesn't tell apart."""
-    spellings: dict[str, list[str]] = {}
-    for name in names:
-        spellings.setdefault(key(name), []).append(name)
-    return [alike for alike in spellings.values() if len(alike) > 1]
+    return [alike for alike in map_reduce(names, key).values() if len(alike) > 1]
 
 
 def is_usual_type(name: str) -> bool:

@@ -30,8 +30,6 @@ _TOKEN = secrets.token_hex(32)
 
 def run_on_ray(job: Job, files: Sequence[str], cluster: Cluster) -> Iterator[tuple[str, bytes]]:
     """Yield each file's name and its packed result, as they finish."""
-    if not files:
-        return
 
     # Defined here, these two are pickled whole, so that their processes needn't import torch.
     def read(row: dict[str, Any]) -> dict[str, Any]:

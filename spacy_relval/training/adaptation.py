@@ -14,7 +14,7 @@ from thinc.api import Config
 
 from ..corpus import folder
 from ..corpus.docs import read_docbin, write_docbins
-from ..doc.triplets import Triplet, pair_key
+from ..doc.triplets import Triplet
 from ..errors import RelvalError
 from ..evaluation.runs import mention_scores, run_on_gold_mentions
 from ..gold import marks_all_mentions
@@ -31,7 +31,7 @@ from .assembly import named, save_calibrated
 from .presets import PRESET, fit_preset, load_preset, preset_of
 from .trainer import COMPONENT, can_train_ner, corpus_settings, fit_config, train_component
 
-_PARTS = ("train", "dev")
+_PARTS, _DATA = ("train", "dev"), "data"
 _RECIPE = (
     *("window", "freeze_embeddings", "frozen_layers"),
     *("wrong_labels", "wrong_mentions", "wrong_spans"),
@@ -58,7 +58,7 @@ class Adaptation:
         if (self.output / "pipeline").resolve() == self.base.resolve():
             raise RelvalError(f"{self.output} holds the pipeline to adapt: name another folder")
         use_gpu(self.gpu_id)
-        nlp, data = load_pipeline(self.base), self.output / "data"
+        nlp, data = load_pipeline(self.base), self.output / _DATA
         trained = [pipe for pipe in pipes_of(nlp, RelationPipe) if pipe.updates]
         if not trained:
             raise RelvalError(f"{self.base} has no trained relation component to adapt")
@@ -81,9 +81,9 @@ class Adaptation:
         before = run_on_gold_mentions(nlp, parts["dev"]).f1("macro")
 
         if "ner" in nlp.pipe_names and can_train_ner(parts["train"]):
-            self._adapt_ner(nlp, data, parts["dev"], trained[0])
+            self._adapt_ner(nlp, parts["dev"], trained[0])
         for pipe in trained:
-            self._adapt(nlp, pipe, data)
+            self._adapt(nlp, pipe)
         if folder.read_report(self.corpus):
             for new in pipes_of(load_pipeline(self.corpus / folder.MENTIONS), NounMentions):
                 for finder in pipes_of(nlp, NounMentions):
@@ -120,8 +120,8 @@ class Adaptation:
     def _folder(self, name: str) -> Path:
         return self.output / name.removeprefix("relation_")
 
-    def _adapt_ner(self, nlp: Language, data: Path, dev: Sequence[Doc], like: RelationPipe) -> None:
-        adapted = self._train(nlp, "ner", "ner", data, like, {})
+    def _adapt_ner(self, nlp: Language, dev: Sequence[Doc], like: RelationPipe) -> None:
+        adapted = self._train(nlp, "ner", "ner", like, {})
         gold = list(filter(marks_all_mentions, dev))
         before, after = (
             mention_scores(gold, [each.get_pipe("ner")(each.make_doc(d.text)) for d in gold])["f"]
@@ -134,7 +134,7 @@ class Adaptation:
                 f"Warning: training made ner worse, so that of {self.base} stays", file=sys.stderr
             )
 
-    def _adapt(self, nlp: Language, pipe: RelationPipe, data: Path) -> None:
+    def _adapt(self, nlp: Language, pipe: RelationPipe) -> None:
         """What was configured holds on, and so does the recipe unless a preset is named."""
         kind = "classifier" if isinstance(pipe, RelationClassifier) else "validator"
         old = values_of(pipe.settings)
@@ -144,7 +144,7 @@ class Adaptation:
             recipe["min_threshold"] = max(old["min_threshold"], config.get("min_threshold", 0))
         overrides = {f"components.relation_{kind}.{key}": value for key, value in recipe.items()}
         overrides |= corpus_settings(self.corpus, kind)
-        _swap(nlp, pipe.name, self._train(nlp, kind, pipe.name, data, pipe, overrides))
+        _swap(nlp, pipe.name, self._train(nlp, kind, pipe.name, pipe, overrides))
         adapted: Any = nlp.get_pipe(pipe.name)
         kept = values_of(pipe.settings, CONFIGURABLE)
         for key in ("max_distance", "sentence_window"):
@@ -165,18 +165,12 @@ class Adaptation:
         return docs + random.Random(self.seed).sample(old, wanted)
 
     def _train(
-        self,
-        nlp: Language,
-        kind: str,
-        name: str,
-        data: Path,
-        like: RelationPipe,
-        overrides: dict[str, Any],
+        self, nlp: Language, kind: str, name: str, like: RelationPipe, overrides: dict[str, Any]
     ) -> Language:
         overrides = {"nlp.lang": nlp.lang, "system.seed": self.seed, **overrides}
         config: Any = fit_config(
             self._config(nlp, kind),
-            data,
+            self.output / _DATA,
             max_steps=self.max_steps,
             overrides=overrides,
             width=like.pair_model.model.get_dim("width"),
@@ -201,14 +195,14 @@ def _add_old_labels(nlp: Language, docs: Sequence[Doc], taught: set[str]) -> Non
         return
     run = run_on_gold_mentions(nlp, docs)
     for gold, doc in zip(docs, run.docs, strict=True):
-        related = {pair_key(t.head, t.tail) for t in gold._.triplets}
+        related = {t.pair for t in gold._.triplets}
         found = dict.fromkeys(run.output(doc))
         gold._.triplets = [
             *gold._.triplets,
             *(
                 Triplet(gold[t.head.start : t.head.end], t.label, gold[t.tail.start : t.tail.end])
                 for t in found
-                if t.label not in taught and pair_key(t.head, t.tail) not in related
+                if t.label not in taught and t.pair not in related
             ),
         ]
 

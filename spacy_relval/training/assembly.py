@@ -48,12 +48,11 @@ def named(nlp: Language, name: str) -> Language:
         ]
         meta.update(author="", email="", url="", license="", performance={})
     meta.update(
-        name="relval_" + re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_"),
+        name="_".join(re.findall("[a-z0-9]+", f"relval {name.lower()}")),
         version=UNCHOSEN_VERSION,
         description=f"Relation extraction trained on {name}",
         requirements=[own_requirement()],
     )
-    nlp.meta["name"] = nlp.meta["name"].rstrip("_")
     return nlp
 
 

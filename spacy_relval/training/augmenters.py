@@ -46,7 +46,7 @@ def deny(level: float = 0.5) -> Callable[[Language, Example], Iterator[Example]]
 
 def _link(triplet: Triplet) -> int | None:
     """The first word between the mentions that can be negated."""
-    first, second = sorted((triplet.head, triplet.tail), key=lambda span: span.start)
+    first, second = triplet.mentions
     inside = {i for m in gold_mentions(first.doc) for i in range(m.start, m.end)}
     between = first.doc[first.end : second.start]
     return next((t.i for t in between if t.lower_ in _DENIALS and t.i not in inside), None)

@@ -13,7 +13,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.docs import read_docbin, write_docbins
-from ..doc.triplets import pair_key
 from ..doc.votes import PROPOSAL, read_votes, votes_by_pair
 from ..gold import judged_pairs
 from ..outputs import DOCBIN, FolderKind, Output
@@ -167,7 +166,7 @@ def _by_candidates(gold: Sequence[Doc], docs: Sequence[Doc]) -> dict[int, dict[s
     for reference, doc in zip(gold, docs, strict=True):
         for pair, votes in votes_by_pair(doc, PROPOSAL).items():
             true, picked = (
-                {t for t in triplets if pair_key(t.head, t.tail) == pair}
+                {t for t in triplets if t.pair == pair}
                 for triplets in (reference._.triplets, doc._.validated_triplets)
             )
             counts[len({frozenset(vote.chosen) for vote in votes}), true == picked] += 1

@@ -38,19 +38,21 @@ def test_errors_and_a_report_in_which_text_stays_text(relval, trained, pipeline_
     bought, works, likes = toy.gold_docs(trained, 3, patterns=[toy.PATTERNS[i] for i in (3, 0, 5)])
     bought._.triplets = [bought._.triplets[0].reversed()]
     works._.triplets = []
-    likes._.triplets = [Triplet(likes.ents[0], "<script>", likes.ents[1])]
+    likes._.triplets = [Triplet(likes.ents[0], "<script>\x1b", likes.ents[1])]
     run = evaluate_pipeline(trained, [bought, works, likes])[1]
     assert confusion(run) == {
         ("org:owns", REVERSED): 1,
         (UNRELATED, "works_for"): 1,
-        ("<script>", UNRELATED): 1,
+        ("<script>\x1b", UNRELATED): 1,
     }
     trained.get_pipe("relation_validator").configure(threshold=1.0)
     changes = findings(evaluate_pipeline(trained, [bought, works])[1])
     assert (len(changes["rejected_wrong"]), changes["errors"]) == (2, [])
 
     write_docbins({tmp_path / "test.spacy": [bought, works, likes]})
-    relval("evaluate", pipeline_folder, tmp_path / "test.spacy", "--report", tmp_path / "r.html")
+    args = pipeline_folder, tmp_path / "test.spacy", "--report", tmp_path / "r.html"
+    table = relval("evaluate", *args)
+    assert "<script>" in table and "\x1b" not in table
     page = (tmp_path / "r.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page
     assert '<mark class="head">' in page

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...errors import RelvalError
 from ...files import STDIN, as_unicode, display_name, unpacked
 from ...schema.names import letters
+from ..parsing import fields
 from ..record import BROKEN, Record
 from . import (
     brat,
@@ -65,7 +66,7 @@ FORMATS = (
     ),
     Format(
         "tacred",
-        tacred.read,
+        fields.reader(tacred.fill),
         _JSON,
         "a JSON list of records with token, subj_start, subj_end, obj_start, obj_end and relation",
         _OTHER,
@@ -80,7 +81,7 @@ FORMATS = (
     ),
     Format(
         "jsonl",
-        native.read,
+        fields.reader(native.fill),
         _JSON,
         "one JSON object a line, with text and triplets",
         aliases=("native", "ndjson"),
@@ -119,14 +120,14 @@ FORMATS = (
     ),
     Format(
         "dygie",
-        dygie.read,
+        fields.reader(dygie.fill),
         _JSON,
         "one JSON document a line, with sentences, ner and relations",
         aliases=("dygiepp", "scierc"),
     ),
     Format(
         "opennre",
-        opennre.read,
+        fields.reader(opennre.fill, opennre.loads),
         (".txt", *_JSON),
         "one JSON object a line, with token or text, h, t and relation",
         _OTHER,

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from more_itertools import map_reduce
+
 from ...errors import RelvalError
 from ...files import display_name
 from ..parsing import fields
 from ..parsing.counting import Annotation, mark_by_id
-from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
 
 
 def read(path: Path) -> Iterator[Record]:
-    return read_each(
-        _zipped(path) if path.suffix.lower() == ".zip" else fields.scan_rows(path), _fill
-    )
+    rows = _zipped(path) if path.suffix.lower() == ".zip" else fields.scan_rows(path)
+    return fields.read_each(rows, _fill)
 
 
 def _zipped(path: Path) -> fields.Scanned:
@@ -70,11 +70,8 @@ def merge_members(records: Sequence[Record]) -> None:
 
     The fullest copy is kept. A pair that only another member related is not judged.
     """
-    copies: dict[tuple[str, str], list[Record]] = {}
-    for record in records:
-        if record.id is not None:
-            copies.setdefault((record.id, record.text), []).append(record)
-    for group in copies.values():
+    with_ids = (record for record in records if record.id is not None)
+    for group in map_reduce(with_ids, lambda record: (record.id, record.text)).values():
         kept, *spare = sorted(group, key=lambda r: (-len(r.relations), -len(r.mentions)))
         pairs = {(relation.head.place, relation.tail.place) for relation in kept.relations}
         for record in spare:

@@ -2,20 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 from ..parsing import fields
 from ..parsing.offsets import set_words, token_mention
-from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
 
 
-def read(path: Path) -> Iterator[Record]:
-    return read_each(fields.scan_rows(path), _fill)
-
-
-def _fill(record: Record, row: fields.Row) -> None:
+def fill(record: Record, row: fields.Row) -> None:
     where = record.where
     sentences = [
         [

@@ -8,13 +8,12 @@ from ...files import display_name
 from ..parsing import fields
 from ..parsing.grounding import closest_pair
 from ..parsing.offsets import check_name, set_words, token_mention
-from ..parsing.rows import read_each
 from ..record import Mention, Record
 from .semeval import relate_pair
 
 
 def read(path: Path) -> Iterator[Record]:
-    return read_each(_rows(path), _fill)
+    return fields.read_each(_rows(path), _fill)
 
 
 def _rows(path: Path) -> fields.Scanned:

@@ -11,7 +11,6 @@ from ...errors import RelvalError
 from ..parsing import fields
 from ..parsing.counting import Annotation, fit, mark_by_id
 from ..parsing.fields import Row
-from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
 
 Link = tuple[str | None, str | RelvalError | None, str | None]
@@ -39,7 +38,7 @@ def read(path: Path) -> Iterator[Record]:
         task = _task(record, row)  # it adds the task's id to `where`
         tasks[record.where] = task
 
-    records = list(read_each(fields.scan_rows(path), fill))
+    records = list(fields.read_each(fields.scan_rows(path), fill))
     tags = Counter(tag for task in tasks.values() for tag in task.marks)
     shown = {tag: _shown_field(tag, list(tasks.values()), path) for tag, _ in tags.most_common()}
     for record in records:

@@ -1,7 +1,6 @@
 """This library's own JSONL: one document a line, with `text` and `triplets`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import RelvalError
@@ -9,7 +8,6 @@ from ...gold import UNTYPED
 from ..parsing import fields
 from ..parsing.grounding import as_written, closest_pair, find_occurrences
 from ..parsing.offsets import char_mention
-from ..parsing.rows import read_each
 from ..record import BROKEN, NOT_VALID, Mention, Record, attempt
 
 NOT_IN_TEXT = "head or tail is not in the text"
@@ -104,11 +102,7 @@ class Locator:
         self.record.doubt()
 
 
-def read(path: Path) -> Iterator[Record]:
-    return read_each(fields.scan_rows(path), _fill)
-
-
-def _fill(record: Record, row: fields.Row) -> None:
+def fill(record: Record, row: fields.Row) -> None:
     where = record.where
     record.text = fields.string(row, "text", where)
     if "relations" in row or not {"mentions", "negatives"} & row.keys():

@@ -2,23 +2,16 @@
 
 import ast
 import json
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ...files import parse_json
 from ..parsing import fields
 from ..parsing.offsets import char_mention, check_name, set_words, token_mention
-from ..parsing.rows import read_each
 from ..record import Mention, Record
 from .semeval import relate_pair
 
 
-def read(path: Path) -> Iterator[Record]:
-    return read_each(fields.scan_rows(path, _loads), _fill)
-
-
-def _loads(line: str) -> Any:
+def loads(line: str) -> Any:
     """OpenNRE reads its lines as Python, so some corpora have single quotes and tuples."""
     try:
         return parse_json(line)
@@ -29,7 +22,7 @@ def _loads(line: str) -> Any:
             raise error from None
 
 
-def _fill(record: Record, row: fields.Row) -> None:
+def fill(record: Record, row: fields.Row) -> None:
     where = record.where
     if "text" in row:
         record.text, record.sentence_starts = fields.string(row, "text", where), [0]

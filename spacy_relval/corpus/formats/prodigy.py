@@ -8,7 +8,6 @@ from ...errors import RelvalError
 from ..parsing import fields
 from ..parsing.counting import Annotation, place
 from ..parsing.fields import Row
-from ..parsing.rows import read_each
 from ..record import End, Mention, Record, attempt
 
 # A dataset may mix the tasks of several recipes. `_view_id` names the interface that was shown.
@@ -19,7 +18,7 @@ _MENTION_VIEWS = (*_RELATION_VIEWS, "ner_manual", "spans_manual")
 def read(path: Path) -> Iterator[Record]:
     rows = list(fields.scan_rows(path))
     has_spans = any(isinstance(row, dict) and row.get("spans") for _, row in rows)
-    for record in read_each(rows, _fill):
+    for record in fields.read_each(rows, _fill):
         record.all_mentions &= has_spans
         yield record
 

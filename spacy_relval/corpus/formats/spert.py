@@ -8,7 +8,6 @@ from ...errors import RelvalError
 from ...files import display_name
 from ..parsing import fields
 from ..parsing.offsets import set_words, token_mention
-from ..parsing.rows import read_each
 from ..record import Mention, Record, attempt
 from ..split import part_named
 
@@ -16,11 +15,11 @@ from ..split import part_named
 def read(path: Path) -> Iterator[Record]:
     for where, row in fields.scan_rows(path):
         if isinstance(row, RelvalError) or not row or not all(map(part_named, row)):
-            yield from read_each([(where, row)], _fill)
+            yield from fields.read_each([(where, row)], _fill)
             continue
         for key in row:
             rows = fields.numbered(fields.items(row, key, where), f"{display_name(path)}, {key}")
-            for record in read_each(rows, _fill):
+            for record in fields.read_each(rows, _fill):
                 record.part = part_named(key)
                 yield record
 

@@ -1,20 +1,12 @@
 """TACRED: a JSON list of tokenised sentences, each with one subject, object and relation."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from ..parsing import fields
 from ..parsing.offsets import set_words, token_mention
-from ..parsing.rows import read_each
 from ..record import Record
 from .semeval import relate_pair
 
 
-def read(path: Path) -> Iterator[Record]:
-    return read_each(fields.scan_rows(path), _fill)
-
-
-def _fill(record: Record, row: fields.Row) -> None:
+def fill(record: Record, row: fields.Row) -> None:
     where = record.where
     set_words(record, fields.strings(row, "token", where))
     subject, object_ = (

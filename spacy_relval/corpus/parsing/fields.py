@@ -6,18 +6,19 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from ...errors import RelvalError
 from ...files import display_name, open_text, parse_json
-from ..record import attempt
+from ..record import Record, attempt
 
 Row = dict[str, Any]
 Scanned = Iterator[tuple[str, Row | RelvalError]]
 """Each record's place, and its content or the fault in its stead."""
 Loads = Callable[[str], Any]
+Fill = Callable[[Record, Row], None]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -68,12 +69,8 @@ def scan_stream(stream: Iterator[str], name: str, loads: Loads = parse_json) -> 
 
 def peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
     """The first line that isn't blank, and all the lines."""
-    seen = []
-    for line in lines:
-        seen.append(line)
-        if line.strip():
-            return line, chain(seen, lines)
-    return "", iter(seen)
+    lines, ahead = tee(lines)
+    return next(filter(str.strip, ahead), ""), lines
 
 
 def scan_lines(lines: Iterable[str], name: str, loads: Loads = parse_json) -> Scanned:
@@ -108,6 +105,27 @@ def numbered(rows: list[Any], name: str) -> Scanned:
     for number, row in enumerate(rows, 1):
         where = f"{name}, record {number}"
         yield where, attempt(as_object, row, where)
+
+
+def reader(fill: Fill, loads: Loads = parse_json) -> Callable[[Path], Iterator[Record]]:
+    """For a format that has one record in each JSON object."""
+    return lambda path: read_each(scan_rows(path, loads), fill)
+
+
+def read_each(rows: Iterable[tuple[str, Row | RelvalError]], fill: Fill) -> Iterator[Record]:
+    """Have `fill` read each row into an empty record; if it raises, the record is left out."""
+    for where, row in rows:
+        if isinstance(row, RelvalError):
+            yield Record.broken(row)
+            continue
+        record = Record(where, "")
+        row, halves = mended(row)
+        record.notes["halves of a character, such as an emoji, read as U+FFFD"] += halves
+        try:
+            fill(record, row)
+        except RelvalError as error:
+            record = Record.broken(error, record.text)
+        yield record
 
 
 def mended(row: Row) -> tuple[Row, int]:

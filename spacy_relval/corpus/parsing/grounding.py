@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import regex
+from more_itertools import map_reduce
 
 from ..record import Mention, Place
 
@@ -38,10 +39,7 @@ def _index(text: str) -> tuple[list[str], list[tuple[int, int]], dict[str, list[
     """The folded units, their offsets, and where each unit stands. Kept for the next phrase."""
     spans = [match.span() for match in _UNIT.finditer(text)]
     units = [_fold(text[start:end]) for start, end in spans]
-    places: dict[str, list[int]] = {}
-    for i, unit in enumerate(units):
-        places.setdefault(unit, []).append(i)
-    return units, spans, places
+    return units, spans, map_reduce(range(len(units)), units.__getitem__)
 
 
 def find_occurrences(text: str, phrase: str) -> list[tuple[int, int]]:

@@ -27,7 +27,7 @@ class Screen:
         self.prefixes = prefixes(self.terms)
 
     def __call__(self, words: Sequence[str]) -> bool:
-        if not self.forms.knows_lemmas:
+        if self.forms.lemmatizer is None:
             return True
         found = list(self._terms(words))
         if any(key in self.seeds.words for _, _, key in found):

@@ -36,7 +36,8 @@ def describe(model: Model) -> None:
     model.set_dim("nO", 2 * shim.shape.n_labels, force=True)
     model.set_dim("width", shim.network.encoder.config.hidden_size, force=True)
     model.attrs["reads_hypotheses"] = shim.shape.hypotheses != "none"
-    model.attrs["scores_labels"] = shim.has_label_head
+    # Text that attends to a hypothesis can't also say, unbiased, which label holds.
+    model.attrs["scores_labels"] = shim.shape.hypotheses != "separate"
     model.attrs["architecture"] = vars(shim.shape)
 
 

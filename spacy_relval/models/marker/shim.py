@@ -54,11 +54,6 @@ class MarkerShim(Shim):
     def is_optimized(self) -> bool:
         return isinstance(self.network.encoder, ExportedEncoder)
 
-    @property
-    def has_label_head(self) -> bool:
-        """Text that attends to a hypothesis can't also say, unbiased, which label holds."""
-        return self.shape.hypotheses != "separate"
-
     def configure(self, settings: MarkerSettings, hypotheses: str) -> None:
         """What a network's weights depend on takes effect at the next `initialize`."""
         check_fields(settings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from more_itertools import map_reduce
 from spacy.tokens import Doc
 from thinc.api import Model, chain
 from thinc.layers.chain import forward as chain_forward
@@ -29,10 +30,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
         outputs, _ = chain_forward(model, [_chunk(docs[i], start) for i, start in batch], False)
         for (i, start), output in zip(batch, outputs, strict=True):
             vectors[i, start] = output[min(start, OVERLAP) :][:CHUNK]
-    by_doc: list[list[Any]] = [[] for _ in docs]
-    for i, start in chunks:
-        by_doc[i].append(vectors.pop((i, start)))
-    return [model.ops.xp.concatenate(parts) for parts in by_doc], lambda gradients: []
+    by_doc = map_reduce(chunks, lambda chunk: chunk[0], vectors.pop, model.ops.xp.concatenate)
+    return list(by_doc.values()), lambda gradients: []
 
 
 def _chunk(doc: Doc, start: int) -> Doc:

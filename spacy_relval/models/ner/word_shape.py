@@ -3,16 +3,8 @@
 from spacy.ml.featureextractor import FeatureExtractor
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import (
-    HashEmbed,
-    LayerNorm,
-    Maxout,
-    Model,
-    chain,
-    concatenate,
-    expand_window,
-    with_array,
-)
+from thinc.api import Model
+from thinc.layers import HashEmbed, LayerNorm, Maxout, chain, concatenate, expand_window, with_array
 from thinc.types import Floats2d
 
 from .long_docs import in_chunks

@@ -1,7 +1,7 @@
 """Where mentions come from."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -45,41 +45,32 @@ def _trimmed(span: Span) -> Span:
     return span if end - start == len(span) else Span(doc, start, end, span.label, kb_id=span.kb_id)
 
 
-def mention_finders(nlp: Language, source: MentionSource) -> list[Any]:
-    """The enabled components that say they assign what `source` reads."""
-    wanted = {"ents": "doc.ents", "noun_chunks": "token.dep"}.get(str(source), "doc.spans")
-    return [
-        pipe
-        for name, pipe in nlp.pipeline
-        if wanted in nlp.get_pipe_meta(name).assigns
-        or (wanted == "doc.ents" and getattr(pipe, "annotate_ents", False))
-    ]
-
-
 def is_custom(pipe: Any) -> bool:
     return getattr(pipe, "__module__", type(pipe).__module__).split(".")[0] not in _KNOWN_PACKAGES
 
 
-def _may_find_anything(nlp: Language, source: MentionSource) -> bool:
-    """A user's function or component need not say what it assigns."""
-    return not isinstance(source, str) or any(is_custom(pipe) for _, pipe in nlp.pipeline)
+class Finders:
+    """The enabled components of a pipeline that say they assign what `source` reads."""
+
+    def __init__(self, nlp: Language, source: MentionSource) -> None:
+        self.names = _assigning(nlp, source)
+        # A user's function or component need not say what it assigns.
+        is_function = not isinstance(source, str)
+        is_open = is_function or any(is_custom(pipe) for _, pipe in nlp.pipeline)
+        self.may_find = is_open or bool(self.names)
+        names = self.names + _assigning(nlp, "ents") * is_function
+        labels = [getattr(nlp.get_pipe(name), "labels", ()) for name in names]
+        if source == "noun_chunks":
+            labels, is_open = [["NP"]], False
+        self.types = {name for each in labels for name in each}
+        self.gives_no_others = bool(labels) and all(labels) and not is_open
 
 
-def may_find_mentions(nlp: Language, source: MentionSource) -> bool:
-    return _may_find_anything(nlp, source) or bool(mention_finders(nlp, source))
-
-
-class FinderTypes(NamedTuple):
-    names: frozenset[str] = frozenset()
-    is_complete: bool = False
-    """Whether the pipeline can give mentions of no other type."""
-
-
-def finder_types(nlp: Language, source: MentionSource) -> FinderTypes:
-    if source == "noun_chunks":
-        return FinderTypes(frozenset(["NP"]), True)
-    is_function = not isinstance(source, str)
-    finders = mention_finders(nlp, source) + mention_finders(nlp, "ents") * is_function
-    labels = [getattr(finder, "labels", ()) for finder in finders]
-    is_complete = bool(labels) and all(labels) and not _may_find_anything(nlp, source)
-    return FinderTypes(frozenset(name for each in labels for name in each), is_complete)
+def _assigning(nlp: Language, source: MentionSource) -> list[str]:
+    wanted = {"ents": "doc.ents", "noun_chunks": "token.dep"}.get(str(source), "doc.spans")
+    return [
+        name
+        for name, pipe in nlp.pipeline
+        if wanted in nlp.get_pipe_meta(name).assigns
+        or (wanted == "doc.ents" and getattr(pipe, "annotate_ents", False))
+    ]

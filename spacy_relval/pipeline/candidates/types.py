@@ -9,7 +9,7 @@ from ...gold import UNTYPED
 from ...schema.labels import LabelSpec, Schema
 from ...schema.names import is_usual_type, match_label, match_type
 from ..inventory import Inventory
-from .mentions import FinderTypes
+from .mentions import Finders
 
 _ADVICE = (
     "Map them to its own, with configure(type_map={FOUND: KNOWN}) on the component or "
@@ -61,20 +61,18 @@ class MentionTypes:
         if useless := self.useless_labels(types):
             raise never_applies(self.name, map(str, useless), types)
 
-    def check_found(
-        self, found: set[str], offered: FinderTypes | None, seen: Collection[str]
-    ) -> None:
+    def check_found(self, found: set[str], offered: Finders | None, seen: Collection[str]) -> None:
         """Hold a Doc's types against those that its pipeline's finder can give. Where that is
         unknown, the types `seen` in the pipeline's Docs so far speak for it."""
         if offered is None:
             if not self.has_label_for(seen):
                 self._check_strangers(found)
             return
-        if offered.is_complete and found <= offered.names:
-            self.check(offered.names)
+        if offered.gives_no_others and found <= offered.types:
+            self.check(offered.types)
         if not any(map(self.takes, found)):
             self._check_strangers(
-                found, offered.names if any(map(self.takes, offered.names)) else ()
+                found, offered.types if any(map(self.takes, offered.types)) else ()
             )
 
     def check_map(self) -> None:

@@ -1,6 +1,6 @@
 """`relation_classifier`: proposes triplets between a Doc's mentions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...models.marker.blanks import load_markers
 from ...models.pairs import Pair
 from ..base import RelationPipe
 from ..pair_model import PairScores
+from ..serialization import Files, State
 from ..settings import checked
 from .few_shot import Examples
 
@@ -119,15 +120,13 @@ class RelationClassifier(RelationPipe[ClassifierSettings]):
             return RelvalError(f"{self.name} has no examples yet: call its set_examples(docs)")
         return super()._untrained()
 
-    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[State, Files]:
         state, files = super()._save(parts)
         return state, files | (
             self._examples.to_files() if self._examples and "model" in parts else {}
         )
 
-    def _load(
-        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
-    ) -> None:
+    def _load(self, parts: Collection[str], state: State, files: Files) -> None:
         super()._load(parts, state, files)
         if "model" in parts:
             self._examples = Examples.from_files(files)

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from ...doc.sentences import Sentences
-from ...doc.triplets import PairKey, Triplet, offsets, pair_key
+from ...doc.triplets import PairKey, Triplet
 from ...doc.votes import Vote, mean_probabilities
 
 PROPOSER, ENTAILMENT = "proposer", "entailment"
@@ -34,13 +34,7 @@ class Claim:
 
     @property
     def pair(self) -> PairKey:
-        return pair_key(self.triplet.head, self.triplet.tail)
-
-    @property
-    def mentions(self) -> tuple[Span, Span]:
-        """Head and tail in text order."""
-        first, second = sorted((self.triplet.head, self.triplet.tail), key=offsets)
-        return first, second
+        return self.triplet.pair
 
 
 @dataclass(frozen=True)
@@ -55,14 +49,6 @@ class Score:
     """The log-odds that it holds, by who says so; none if it was not read."""
     none: float | None = None
     """The probability of "no relation" put into words, where that was read."""
-
-
-class Judge(Protocol):
-    def propose(
-        self, docs: Sequence[Doc], mentions: Sequence[list[Span]], gold: Sequence[Doc | None]
-    ) -> list[list[Triplet]]: ...
-
-    def score(self, claims: Sequence[Claim], to_read: Sequence[bool]) -> list[Score]: ...
 
 
 def log_odds(probability: float) -> float:

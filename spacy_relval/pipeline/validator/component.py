@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -21,9 +21,10 @@ from ...models.entailment.model import Entailment, EntailmentModel, HuggingFaceE
 from ...models.marker.shim import ARCHITECTURE_FILE, MarkerShim
 from ..base import RelationPipe
 from ..metrics import Gold, score_triplets
+from ..serialization import Files, State
 from ..settings import BLOCKS, TRAINED_ONLY, chosen, values_of
 from .calibration import Calibration
-from .claims import SAME_MENTION, TOO_FAR, Claim, Judge, Score, gather_claims
+from .claims import SAME_MENTION, TOO_FAR, Claim, Score, gather_claims
 from .decision import decide
 from .trained.judge import TrainedJudge
 from .trained.negatives import NegativeSampler
@@ -155,7 +156,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             self.entailment = other.entailment
             self._change(**values_of(other.settings, BLOCKS["entailment"]))
 
-    def _judge(self) -> Judge:
+    def _judge(self) -> TrainedJudge | ZeroShotJudge:
         if not self.is_zero_shot:
             self._require_trained()
             return self._trained_judge()
@@ -248,7 +249,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             "config={'schema': [{'label': 'works_for', 'template': '{head} works for {tail}.'}]}"
         )
 
-    def _save(self, parts: Collection[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def _save(self, parts: Collection[str]) -> tuple[State, Files]:
         state, files = super()._save(parts)
         if "cfg" in parts:
             state |= {"calibration": asdict(self.calibration), "biases": self.biases}
@@ -258,9 +259,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             files |= self.entailment.model.to_files()
         return state, files
 
-    def _load(
-        self, parts: Collection[str], state: dict[str, Any], files: Mapping[str, bytes]
-    ) -> None:
+    def _load(self, parts: Collection[str], state: State, files: Files) -> None:
         super()._load(parts, state, files)
         is_zero_shot = "model.safetensors" in files and ARCHITECTURE_FILE not in files
         if "cfg" in parts:

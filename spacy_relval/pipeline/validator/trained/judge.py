@@ -71,10 +71,8 @@ class TrainedJudge:
         pairs = [pair for doc_pairs in found for pair in doc_pairs]
         options = [np.flatnonzero(pair.allowed) for pair in pairs]
         if self.model.scores_labels and pairs:
-            rows, most = (
-                self.model.predict(pairs).options,
-                max(_OWN_PROPOSALS, self.inventory.groups),
-            )
+            rows = self.model.predict(pairs).options
+            most = max(_OWN_PROPOSALS, self.inventory.groups)
             options = [np.argsort(-row)[: min(most, (row >= RUNNER_UP).sum())] for row in rows]
         each_pair = iter(options)
         return [
@@ -129,7 +127,7 @@ class TrainedJudge:
                 self.candidates.types.own(
                     (m if m.label else entities.get((doc, offsets(m)), m)).label_
                 )
-                for m in claim.mentions
+                for m in claim.triplet.mentions
             )
             yield (first, second) if self.sees_types else (None, None)
 
@@ -146,7 +144,7 @@ class TrainedJudge:
         if self.inventory.groups > 1:  # the directions don't compete, so read only those asked
             direction = np.arange(self.inventory.size) // len(self.inventory.labels)
             allowed = allowed & np.isin(direction, direction[list(options)])
-        return Pair(*claim.mentions, claim.context, types, allowed)
+        return Pair(*claim.triplet.mentions, claim.context, types, allowed)
 
     def _worded(self, pair: Pair, options: Iterable[int]) -> Pair:
         if not self.model.reads_hypotheses:

@@ -1,10 +1,10 @@
 """How a validator that has only a schema proposes and scores claims."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from more_itertools import map_reduce
 from spacy.tokens import Doc, Span
 
 from ....doc.plain import PlainSpan, name_of
@@ -81,7 +81,7 @@ class ZeroShotJudge:
     def _questions(self, claim: Claim) -> list[Question]:
         triplet, context = claim.triplet, PlainSpan(claim.context)
         spec = self.schema[triplet.label]
-        head, tail = claim.mentions if spec.symmetric else (triplet.head, triplet.tail)
+        head, tail = claim.triplet.mentions if spec.symmetric else (triplet.head, triplet.tail)
         start, *_, end = sorted([*context.place_of(head), *context.place_of(tail)])
         hypotheses = spec.sentences(name_of(head), name_of(tail))
         return [Question(context.text, start, end, text) for text in hypotheses]
@@ -93,12 +93,9 @@ class ZeroShotJudge:
 
 def label_biases(scored: Iterable[tuple[Claim, Score]], schema: Schema) -> dict[str, float]:
     """A label's mean log-odds on unlabelled pairs is a sign of its templates' bias."""
-    odds = defaultdict(list)
-    for claim, score in scored:
-        if score.signals:
-            odds[schema[claim.triplet.label].label].append(score.signals[ENTAILMENT])
-    if len(odds) < 2:
+    read = ((c.triplet.label, s.signals[ENTAILMENT]) for c, s in scored if s.signals)
+    means = map_reduce(read, lambda each: schema[each[0]].label, lambda each: each[1], fmean)
+    if len(means) < 2:
         raise RelvalError("Balancing needs text with candidates for two labels or more")
-    means = {label: fmean(values) for label, values in odds.items()}
     centre = fmean(means.values())
     return {label: BIAS_SHARE * (mean - centre) for label, mean in means.items()}
