@@ -100,6 +100,7 @@ def project(relval, tmp_path, monkeypatch):
     monkeypatch.chdir(root)
     for config in root.glob("configs/*.cfg"):
         toy.speed_up(config)
+    monkeypatch.setattr("spacy_relval.training.schedule.ONE_PAIR_BATCH_WORDS", toy.BATCH_WORDS)
 
     def run(workflow, **variables):
         printed, run.ran = [], []

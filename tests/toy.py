@@ -33,6 +33,7 @@ PATTERNS = [
 ]
 TYPES = {name: kind for kind, names in NAMES.items() for name in names}
 EXTRA_WORDS = "owns based org other and is a the of rained it"
+BATCH_WORDS = 120
 
 
 def rows(n, seed=0, patterns=PATTERNS):
@@ -103,9 +104,11 @@ def settings(encoder, **changes):
 
 
 def speed_up(config):
-    """The toy encoder starts from nothing, so a config file has to let it learn fast."""
+    """The toy encoder starts from nothing, so a config file has to let it learn fast. Its
+    sentences are short, so a batch needs few words."""
     fast = "schema = null\nfreeze_embeddings = false"
     text = config.read_text().replace("schema = null", fast)
+    text = re.sub(r"words = \d+\nbuffer", f"words = {BATCH_WORDS}\nbuffer", text)
     config.write_text(text.replace("0.00015", "0.003").replace("0.0002", "0.003"))
 
 
@@ -142,16 +145,16 @@ def config(kind, more_words="", **changes):
         max_position_embeddings=130,
         initializer_range=0.1,
         pad_token_id=1 if kind in ("roberta", "mpnet") else 0,
-        **sizes,
-        **changes,
+        **sizes | changes,
     )
 
 
-def save_encoder(folder, kind="bert", more_words=""):
+def save_encoder(folder, kind="bert", more_words="", layers=2):
     import transformers
 
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config(kind, more_words)).save_pretrained(folder)
+    sized = config(kind, more_words, num_hidden_layers=layers)
+    transformers.AutoModel.from_config(sized).save_pretrained(folder)
     tokenizer(more_words).save_pretrained(folder)
     return str(folder)
 

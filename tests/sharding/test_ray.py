@@ -103,11 +103,11 @@ def finish(process):
     return errors
 
 
-def wait_for(condition, process):
+def wait_for(condition, process, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
         assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
     return found
 
 
@@ -134,7 +134,7 @@ def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
         return set((tmp_path / "out.jsonl.shards").glob("*.out.gz"))
 
     driver = start(*command)
-    running = wait_for(lambda: len(found := workers(nodes)) == 2 and found, driver)
+    running = wait_for(lambda: len(found := workers(nodes)) == 2 and found, driver, pause=0.3)
     wait_for(done, driver)
     assert len({worker.ppid() for worker in running}) == 2
     running[0].kill()
@@ -192,7 +192,7 @@ def test_validate_on_a_local_ray_that_listens_on_loopback(relval, start, pipelin
     relval(*command, tmp_path / "alone.jsonl")
     driver = start(*command, tmp_path / "out.jsonl", "--ray", "--workers", 1, env=os.environ)
     family = psutil.Process(driver.pid)
-    wait_for(lambda: workers(family), driver)
+    wait_for(lambda: workers(family), driver, pause=0.3)
     pids = {family.pid, *(child.pid for child in family.children(recursive=True))}
     listening = {
         each.laddr.ip.removeprefix("::ffff:")

@@ -54,7 +54,8 @@ def test_too_great_a_loss_is_refused(optimize, pipeline_folder, tmp_path, monkey
 @pytest.mark.parametrize("kind", ["roberta", "distilbert", "deberta-v2"])
 def test_other_encoders(kind, tmp_path):
     nlp = toy.with_ruler()
-    settings = toy.settings(toy.save_encoder(tmp_path, kind), propose=True, threshold=0.0)
+    encoder = toy.save_encoder(tmp_path, kind, layers=1)
+    settings = toy.settings(encoder, propose=True, threshold=0.0)
     validator = nlp.add_pipe("relation_validator", config=settings)
     toy.train(nlp, toy.gold_docs(nlp, 20), steps=3)
 
