@@ -9,6 +9,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+import catalogue
 import prose
 import pytest
 import spacy
@@ -25,6 +26,7 @@ from weasel.util import parse_config_overrides
 
 from spacy_relval.cli import main
 from spacy_relval.files import replacing
+from spacy_relval.training import wheels
 from spacy_relval_plugin.project import complete_arguments
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -33,7 +35,8 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 # With torch and transformers loaded, the collector would take a fifth of the time.
 gc.set_threshold(100_000)
-# srsly searches all entry points anew for each span of a DocBin.
+# Registries search all entry points anew for each block of a config and each span of a DocBin.
+catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_points)
 for codecs in (srsly.msgpack_decoders, srsly.msgpack_encoders):
     codecs.get_all = cache(codecs.get_all)
 # Each new pipeline compiles 1,300 special cases. The tests' texts need only these.
@@ -93,14 +96,23 @@ def wordnet(tmp_path_factory):
 
 @pytest.fixture
 def project(relval, tmp_path, monkeypatch):
-    """Runs a workflow of a new project, its scripts within this process. `project.ran` lists the
-    commands of the last run."""
+    """Runs a workflow of a new project, its scripts and `spacy package` within this process.
+    `project.ran` lists the commands of the last run."""
     root = tmp_path / "my project"
     relval("init", root)
     monkeypatch.chdir(root)
     for config in root.glob("configs/*.cfg"):
         toy.speed_up(config)
     monkeypatch.setattr("spacy_relval.training.schedule.ONE_PAIR_BATCH_WORDS", toy.BATCH_WORDS)
+    run_apart = wheels._run
+
+    def run_module(module, *args):
+        if module == "spacy":
+            get_command(spacy_app)(list(map(str, args)), standalone_mode=False)
+        else:
+            run_apart(module, *args)
+
+    monkeypatch.setattr(wheels, "_run", run_module)
 
     def run(workflow, **variables):
         printed, run.ran = [], []
@@ -109,7 +121,7 @@ def project(relval, tmp_path, monkeypatch):
             for _, _, module, *args in map(shlex.split, scripts):
                 run.ran.append(f"{module} {args[0]}")
                 if module == "spacy":
-                    get_command(spacy_app)(args, standalone_mode=False)
+                    run_module(module, *args)
                 else:
                     printed.append(relval(*args))
 

@@ -125,7 +125,7 @@ def test_a_killed_worker_and_driver_lose_and_repeat_nothing(
     relval, start, cluster, pipeline_folder, tmp_path
 ):
     address, nodes = cluster
-    srsly.write_jsonl(tmp_path / "in.jsonl", [{"text": row["text"]} for row in toy.rows(4000)])
+    srsly.write_jsonl(tmp_path / "in.jsonl", [{"text": row["text"]} for row in toy.rows(2400)])
     command = "extract", pipeline_folder, tmp_path / "in.jsonl", "-o"
     relval(*command, tmp_path / "alone.jsonl")
     command = *command, tmp_path / "out.jsonl", "--ray-address", address

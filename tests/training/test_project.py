@@ -16,7 +16,8 @@ from spacy_relval.training.presets import load_preset
 from spacy_relval.training.schedule import encoder_key, fit_learn_rate
 
 
-def test_from_annotations_to_wheels_that_load_offline(project, from_wheels, encoder, tmp_path):
+def test_from_annotations_to_wheels_that_load_offline(project, from_wheels, tmp_path):
+    encoder = toy.save_encoder(tmp_path / "encoder", layers=1)
     corpus = tmp_path / "our'notes.jsonl"
     srsly.write_jsonl(corpus, toy.rows(400, patterns=toy.PATTERNS[:7]))
     variables = {"corpus": str(corpus), "encoder": encoder, "max_steps": 60}
