@@ -2,16 +2,14 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
-T = TypeVar("T")
 WORDPIECES_PER_BATCH = 1024
 
 
-def first_within(items: Iterable[T], size: Callable[[T], int], budget: float) -> Iterator[T]:
+def first_within[T](items: Iterable[T], size: Callable[[T], int], budget: float) -> Iterator[T]:
     """Items up to the one that fills the budget. No further one is drawn."""
     for item in items:
         yield item
@@ -20,14 +18,14 @@ def first_within(items: Iterable[T], size: Callable[[T], int], budget: float) ->
             return
 
 
-def by_size(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
+def by_size[T](items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
     """Runs of items, each closed by the one that fills the budget."""
     rest = iter(items)
     while batch := list(first_within(rest, size, budget)):
         yield batch
 
 
-def by_padded_size(
+def by_padded_size[T](
     items: Iterable[T],
     length: Callable[[T], int],
     budget: int = WORDPIECES_PER_BATCH,

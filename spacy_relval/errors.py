@@ -57,7 +57,7 @@ def failing_as(message: str) -> Iterator[None]:
     """Turn any failure into one line. On a bad file the libraries raise all kinds of exceptions."""
     try:
         yield
-    except (RelvalError, MemoryError):
+    except RelvalError, MemoryError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split()[:40]) or type(error).__name__

@@ -74,7 +74,7 @@ def parse_json(text: str, **options: Any) -> Any:
     too_deep = f"nested more than {DEEPEST} deep"
     try:
         value = json.loads(text, **options)
-    except (json.JSONDecodeError, RelvalError):
+    except json.JSONDecodeError, RelvalError:
         raise
     except (RecursionError, ValueError) as error:
         cause = "a number has too many digits" if isinstance(error, ValueError) else too_deep

@@ -175,7 +175,7 @@ def _opening(path: Path) -> str:
     try:
         with open_text(path, errors="replace") as stream:
             return "".join(islice(stream, 500))
-    except (RelvalError, OSError):  # a compressed file that was cut off
+    except RelvalError, OSError:  # a compressed file that was cut off
         return ""
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from inspect import Parameter, signature
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-F = TypeVar("F", bound=Callable[..., Any])
 # With the least value, and perhaps the greatest, for `check_fields`.
 Count = Annotated[int, 0]
 Share = Annotated[float, 0, 1]
@@ -62,7 +61,7 @@ class ValidatorSettings(Settings):
     wrong_spans: Share = 0.7
 
 
-def takes(settings: type) -> Callable[[F], F]:
+def takes[F: Callable[..., Any]](settings: type) -> Callable[[F], F]:
     """Declare that a function's `**settings` are this dataclass's fields. A config is checked
     against a function's signature, and filled from it."""
 

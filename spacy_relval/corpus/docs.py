@@ -149,7 +149,7 @@ def write_parts(nlp: Language, parts: Mapping[Path, Sequence[Record]]) -> None:
         labels = [relation.label for record in records for relation in record.relations]
         mentions = sum(len(record.mentions) for record in records)
         sizes = len(records), mentions, len(labels), len(set(labels))
-        described = map(counted, sizes, ("document", "mention", "triplet", "label"))
+        described = map(counted, sizes, ("document", "mention", "triplet", "label"), strict=True)
         print(f"Out: {as_unicode(path)}: {', '.join(described)}")
         if not labels:
             print(f"Warning: {path} has no triplets, so scores on it will mean nothing")

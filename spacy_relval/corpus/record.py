@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import RelvalError
 from ..gold import UNTYPED
@@ -13,14 +13,13 @@ NO_MENTION = "head or tail is missing"
 NOT_VALID = "marked as not valid"
 
 Place = tuple[int, int]
-T = TypeVar("T")
 
 
 class BlankMentionError(RelvalError):
     """A mention of no words, as a slip of the mouse makes one."""
 
 
-def attempt(read: Callable[..., T], *args: Any) -> T | RelvalError:
+def attempt[T](read: Callable[..., T], *args: Any) -> T | RelvalError:
     """What `read` returns, or the fault that it finds."""
     try:
         return read(*args)
@@ -91,7 +90,7 @@ class Record:
     """`train`, `dev` or `test`, if the file says."""
 
     @classmethod
-    def broken(cls, error: RelvalError, text: str = "") -> "Record":
+    def broken(cls, error: RelvalError, text: str = "") -> Record:
         """Stands in for a record that can't be read. The error names its place."""
         return cls(str(error), text, left_out=BROKEN)
 

@@ -42,7 +42,7 @@ class Sentence:
     """Any other pair without a label is unknown: it is neither trained on nor scored."""
 
     @classmethod
-    def from_row(cls, row: dict[str, Any], max_distance: int, thesis: bool) -> "Sentence":
+    def from_row(cls, row: dict[str, Any], max_distance: int, thesis: bool) -> Sentence:
         """The thesis takes every match of a seed for a label, and has no negatives."""
         mentions = [TokenMention(*mention) for mention in row["mentions"]]
         findings = [Finding(*finding) for finding in row["findings"]]

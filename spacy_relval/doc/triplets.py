@@ -71,7 +71,7 @@ class Triplet:
     def __hash__(self) -> int:
         return hash(self.key)
 
-    def reversed(self) -> "Triplet":
+    def reversed(self) -> Triplet:
         return replace(self, head=self.tail, tail=self.head)
 
     def to_json(self) -> dict[str, Any]:

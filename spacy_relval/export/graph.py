@@ -36,7 +36,7 @@ class Graph:
     @classmethod
     def from_docs(
         cls, docs: Doc | Iterable[Doc], *, threshold: float | None = None, exact: bool = False
-    ) -> "Graph":
+    ) -> Graph:
         """Merge the triplets that no validator rejected, or those of validity `threshold` or more.
 
         With `exact`, mentions merge only if they are spelled alike.
@@ -46,7 +46,7 @@ class Graph:
     @classmethod
     def from_files(
         cls, *paths: str | os.PathLike[str], threshold: float | None = None, exact: bool = False
-    ) -> "Graph":
+    ) -> Graph:
         """Like `from_docs`, for native JSONL and `.spacy` files."""
         documents = (document for path in paths for document in read_documents(Path(path)))
         return _build(documents, threshold, exact)
@@ -69,7 +69,7 @@ class Graph:
         tail: str | None = None,
         *,
         min_count: int = 1,
-    ) -> "Graph":
+    ) -> Graph:
         """The edges that fit all that is given, still ranked."""
         check_number("min_count", min_count, 1, whole=True)
         label = None if label is None else self._known(label)
@@ -80,7 +80,7 @@ class Graph:
             edges = [edge for edge in edges if answers_to(edge.tail, tail)]
         return Graph(edges, self.left_out.copy())
 
-    def taxonomy(self, label: str) -> "Graph":
+    def taxonomy(self, label: str) -> Graph:
         """The edges of one is-a label, less each that would close a cycle of better ones.
 
         Edges keep their direction, so the label may run either way.

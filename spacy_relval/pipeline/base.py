@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Optimizer
 
-from spacy_relval_plugin.settings import MarkerSettings
+from spacy_relval_plugin.settings import MarkerSettings, Settings
 
 from ..doc.extensions import require_extensions
 from ..errors import RelvalError
@@ -32,10 +32,10 @@ from .loading import load_pipeline
 from .pair_model import THINC_FILE, PairModel
 from .scorer import score_component
 from .serialization import Files, SavedAsFiles, State
-from .settings import BOUND, CONFIGURABLE, MARKER, S, checked, values_of
+from .settings import BOUND, CONFIGURABLE, MARKER, checked, values_of
 
 
-class RelationPipe(SavedAsFiles, TrainablePipe, Generic[S]):
+class RelationPipe[S: Settings](SavedAsFiles, TrainablePipe):
     marks_mentions = False
 
     def __init__(

@@ -100,7 +100,7 @@ class Inventory:
             row[self.option(triplet)] = True
         return rows
 
-    def extended(self, new: "Inventory", shown: Sequence[Shown]) -> "Inventory":
+    def extended(self, new: Inventory, shown: Sequence[Shown]) -> Inventory:
         """With the labels and types of a second corpus, which follow the old ones. An old label
         gains only the types that `shown` has often enough to teach: the network has never scored
         it for others. One that knew no mention types goes on without."""

@@ -62,7 +62,7 @@ class NounMentions(SavedAsFiles):
         self.words, self.terms, self.given = dict(words), set(terms), set(given)
         self._prefixes = prefixes([*self.words, *self.terms, *self.given])
 
-    def add_lexicon(self, other: "NounMentions") -> None:
+    def add_lexicon(self, other: NounMentions) -> None:
         terms, given = self.terms | other.terms, self.given | other.given
         self.set_lexicon(self.words | other.words, terms, given, self.names or other.names)
 

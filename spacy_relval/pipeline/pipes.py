@@ -1,7 +1,7 @@
 """A pipeline's relation components together: finding, configuring and calibrating them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -14,15 +14,13 @@ from .scorer import unannotated
 from .validator.component import RelationValidator
 from .voter import RelationVoter
 
-T = TypeVar("T")
-
 
 def relation_pipes(nlp: Language) -> list[Any]:
     kinds = RelationClassifier | RelationValidator | RelationVoter
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, kinds)]
 
 
-def pipes_of(nlp: Language, kind: type[T]) -> list[T]:
+def pipes_of[T](nlp: Language, kind: type[T]) -> list[T]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, kind)]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from thinc.api import Model
 
@@ -11,7 +11,6 @@ from spacy_relval_plugin.settings import MarkerSettings, Settings
 from ..errors import RelvalError, check_fields
 from .candidates.mentions import mention_getter
 
-S = TypeVar("S", bound=Settings)
 MARKER = tuple(vars(MarkerSettings()))
 BLOCKS = {
     "model": (*MARKER, "hypotheses", "few_shot"),
@@ -45,7 +44,7 @@ def chosen(settings: Settings, keys: Iterable[str]) -> list[str]:
     return [key for key in keys if given.get(key) != defaults.get(key)]
 
 
-def checked(settings: S) -> S:
+def checked[S: Settings](settings: S) -> S:
     """With `type_map` as a dict."""
     check_fields(settings)
     mention_getter(settings.mentions)
@@ -58,7 +57,7 @@ def checked(settings: S) -> S:
             raise RelvalError(f"{unused[0]} has no effect beside a block for {block}")
     try:  # a config holds it as a list of pairs where a name would be no valid key
         return replace(settings, type_map=dict(settings.type_map))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise RelvalError(
             f"type_map must map type names to type names: {settings.type_map!r}"
         ) from None

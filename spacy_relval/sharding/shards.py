@@ -121,7 +121,7 @@ class Shards:
         result = stem.with_suffix(".out.gz")
         try:
             is_done = bool(gzip.decompress(result.read_bytes()))
-        except (OSError, EOFError, zlib.error):
+        except OSError, EOFError, zlib.error:
             is_done = False
         self.reused += is_done and result.name not in self._used
         self._used.add(result.name)

@@ -54,7 +54,7 @@ def optimize_pipeline(model: str, output: Path, dev: Path, max_loss: float) -> N
     nlp.meta["name"] = nlp.meta["name"].removesuffix("_int8") + "_int8"
     needed = nlp.meta.get("requirements", [])
     others = [line for line in needed if not line.startswith(("spacy-relval", "onnxruntime"))]
-    nlp.meta["requirements"] = [*others, own_requirement(), "onnxruntime>=1.20"]
+    nlp.meta["requirements"] = [*others, own_requirement(), "onnxruntime>=1.32"]
     save_pipeline(nlp, output)
 
 

@@ -275,7 +275,7 @@ def test_a_folder_with_empty_files_and_a_latin_1_name(tmp_path):
     (tmp_path / "blank.jsonl").write_text("\n")
     try:
         (tmp_path / os.fsdecode(b"caf\xe9.jsonl")).write_text(lines(NATIVE, {"text": WORDS}))
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system has only Unicode names")
     corpus = load(tmp_path, find_format("jsonl"))
     assert triplets(corpus) == JOINED

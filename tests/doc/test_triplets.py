@@ -148,7 +148,7 @@ def test_json_view(doc):
 
 
 def test_the_extensions_can_be_sent_to_a_spawned_process():
-    """As `nlp.pipe(n_process=2)` does on macOS and Windows."""
+    """As `nlp.pipe(n_process=2)` does."""
     own = {
         name: Doc.get_extension(name)
         for name in ("triplets", "validated_triplets", "triplets_json")

@@ -124,9 +124,10 @@ def test_an_extension_of_the_same_name_is_not_overwritten():
     assert Doc.get_extension("triplets") == own
 
 
-def test_spacy_alone_is_left_as_it_was_and_two_processes_do_not_hang(pipeline_folder):
+def test_spacy_alone_is_left_as_it_was_and_forked_processes_do_not_hang(pipeline_folder):
     script = f"""
-import sys, spacy, torch
+import multiprocessing, sys, spacy, torch
+multiprocessing.set_start_method("fork")
 spacy.blank("en")
 assert "spacy_relval" not in sys.modules and not spacy.tokens.Doc.has_extension("triplets")
 torch.set_num_threads(2)

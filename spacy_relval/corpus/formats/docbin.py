@@ -31,7 +31,7 @@ def read_docs(path: Path, vocab: Vocab) -> list[Doc]:
     data = path.read_bytes()
     try:
         return list(DocBin(store_user_data=True).from_bytes(data).get_docs(vocab))
-    except (ValueError, KeyError, TypeError, IndexError, zlib.error):
+    except ValueError, KeyError, TypeError, IndexError, zlib.error:
         raise RelvalError(f"{path}: not a DocBin file, or a cut-off one; {advice}") from None
 
 

@@ -18,7 +18,7 @@ def loads(line: str) -> Any:
     except json.JSONDecodeError as error:
         try:
             return parse_json(json.dumps(ast.literal_eval(line.strip())))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
             raise error from None
 
 

@@ -31,7 +31,7 @@ class Annotation:
     @classmethod
     def from_json(
         cls, row: Any, keys: tuple[str, str], label: str | None, where: str, id: str | None = None
-    ) -> "Annotation":
+    ) -> Annotation:
         """From an object with its start and end under `keys`, and perhaps its `text`."""
         start, end = (integer(row, key, where) for key in keys)
         quoted = row["text"] if isinstance(row.get("text"), str) else None

@@ -135,7 +135,7 @@ def read_wordnet(path: Path) -> WordNet:
                 key = term_key(fields[0])
                 if any(common := _senses(fields, key, synsets)):
                     senses.setdefault(key, common)
-            except (ValueError, IndexError, KeyError):
+            except ValueError, IndexError, KeyError:
                 raise RelvalError(
                     f"{path}: {name}, line {number}: not a WordNet entry, or a file is cut off"
                 ) from None

@@ -66,12 +66,12 @@ class EntailmentModel:
             model.eval().to(self.device)
 
     @classmethod
-    def from_pretrained(cls, name: str) -> "EntailmentModel":
+    def from_pretrained(cls, name: str) -> EntailmentModel:
         model, wordpieces = pretrained.download(name, _KIND)
         return cls(model.config, model, wordpieces, name)
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "EntailmentModel":
+    def from_files(cls, files: Mapping[str, bytes]) -> EntailmentModel:
         config, wordpieces = pretrained.from_files(files)
         if GRAPH_FILE in files:
             return cls(config, Session(files[GRAPH_FILE]), wordpieces, "The saved model")

@@ -93,7 +93,7 @@ class MarkedEncoder(nn.Module):
             lengths = 16, input_limit(self.config)
             exact = (p for p in (0, 2) if all(self._packs(length, p) for length in lengths))
             return next(exact, None)
-        except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
+        except RuntimeError, ValueError, TypeError, IndexError, AttributeError:
             return None
         finally:
             self.mixed_precision = mixed_precision

@@ -26,7 +26,7 @@ class ExportedEncoder(nn.Module):
     @classmethod
     def of(
         cls, encoder: MarkedEncoder, first_position: int | None, sample: Sequence[Window]
-    ) -> "ExportedEncoder":
+    ) -> ExportedEncoder:
         def made_up(*lengths: int) -> Inputs:
             slots, claim = [Slot(0, BOTH, 1, 2, 2, 3)], [(0, 0, [7, 8])]
             windows = [

@@ -125,7 +125,7 @@ class PairNetwork(nn.Module):
         rows, _, both = _by_row(rows, vectors, sides, vectors.shape[1])
         return rows, both.view(len(rows), 2, -1)
 
-    def take_weights(self, old: "PairNetwork") -> None:
+    def take_weights(self, old: PairNetwork) -> None:
         """From a network with fewer labels and mention types. Theirs come first in this one."""
         own = self.state_dict()
         for name, weights in old.state_dict().items():

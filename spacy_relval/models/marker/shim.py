@@ -87,7 +87,7 @@ class MarkerShim(Shim):
             network.shape = replace(shape, hypotheses=mode, first_position=position)
         self._take(network)
 
-    def extend(self, start: "MarkerShim", n_labels: int, n_types: int) -> None:
+    def extend(self, start: MarkerShim, n_labels: int, n_types: int) -> None:
         """Take over the weights of `start`, with room for more labels and mention types."""
         start._check_trainable()
         old = start.network

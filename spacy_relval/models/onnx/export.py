@@ -53,7 +53,6 @@ def _trace(module: torch.nn.Module, example: Inputs) -> Any:
             output_names=[OUTPUT],
             dynamic_shapes=shapes.dynamic_shapes(module, inputs),
             opset_version=18,
-            dynamo=True,  # the default only from torch 2.9 on
             optimize=False,
             verbose=False,
         )

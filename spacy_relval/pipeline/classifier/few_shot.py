@@ -29,7 +29,7 @@ class Examples:
         gold: Sequence[np.ndarray],
         vectors: np.ndarray,
         inventory: Inventory,
-    ) -> "Examples":
+    ) -> Examples:
         """`vectors` has each pair both ways round. A direction without a label is an example of
         no relation, so the reverse of a triplet is one too."""
         symmetric = np.array([bool(spec.symmetric) for spec in inventory.schema])
@@ -73,5 +73,5 @@ class Examples:
         return {FILE: safetensors.numpy.save({"vectors": self.vectors, "labels": self.labels})}
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "Examples | None":
+    def from_files(cls, files: Mapping[str, bytes]) -> Examples | None:
         return cls(**safetensors.numpy.load(files[FILE])) if FILE in files else None

@@ -150,7 +150,7 @@ class RelationValidator(RelationPipe[ValidatorSettings]):
             raise RelvalError(f"{self.name} has a back end of your own, which can't be optimised")
         return self.entailment.model
 
-    def share_model(self, other: "RelationValidator") -> None:
+    def share_model(self, other: RelationValidator) -> None:
         """If the other is zero-shot, read with its back end."""
         if other.is_zero_shot:
             self.entailment = other.entailment

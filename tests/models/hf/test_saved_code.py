@@ -18,7 +18,8 @@ TRUSTING = {"trust_remote_code": True}
 @pytest.fixture
 def saved(encoder, tmp_path, monkeypatch):
     """A pipeline with spacy-transformers' own component, and none of ours."""
-    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", tmp_path / "modules")
+    modules = str(tmp_path / "modules")  # it goes into sys.path
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", modules)
     nlp = spacy.blank("en")
     nlp.add_pipe("transformer", config={"model": {"name": str(encoder)}})
     nlp.initialize()

@@ -88,7 +88,7 @@ class TrainedJudge:
     def score(self, claims: Sequence[Claim], to_read: Sequence[bool]) -> list[Score]:
         """The claims about one pair of mentions are read in one pass."""
         types = list(self._types(claims))
-        scores = list(map(self._screen, claims, types))
+        scores = list(map(self._screen, claims, types, strict=True))
         groups: dict[Any, dict[int, int]] = {}
         for i, claim in enumerate(claims):
             if to_read[i] and not scores[i].reason:
