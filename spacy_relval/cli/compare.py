@@ -3,11 +3,10 @@ from pathlib import Path
 import typer
 
 from ..errors import RelvalError
-from ..evaluation.tables import score_table
+from ..evaluation.tables import score_text
 from ..files import write_bytes, write_json
 from ..outputs import PLOTS, SCORES, Output, guard
 from ..pipeline.loading import use_gpu
-from ..terminal import as_text
 from ..training.comparison import compare_runs
 from ._options import GPU_ID
 
@@ -31,7 +30,7 @@ def compare(
     use_gpu(gpu_id)
     results = compare_runs(training, data, before)
     for name, scores in results["test"].items():
-        print(as_text(score_table({name: scores})), end="\n\n")
+        print(score_text({name: scores}), end="\n\n")
     write_json(output, results)
     written = [output]
     if histories := {name: rows for name, rows in results["epochs"].items() if rows}:

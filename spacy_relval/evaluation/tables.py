@@ -23,10 +23,14 @@ def score_table(scores: dict[str, Any]) -> Table:
     table = [["label", "gold", *(name for stage in shown for name in (f"{stage} P", "R", "F1"))]]
     for label, gold in sorted(labels.items()):
         found = cells([scores[stage]["per_label"].get(label) for stage in shown])
-        table.append([printable(label, 200), str(gold), *found])
+        table.append([label, str(gold), *found])
     for key, name in (("micro", "micro (TACRED's score)"), ("macro", "macro (SemEval's score)")):
         table.append([name, str(sum(labels.values())), *cells([scores[s][key] for s in shown])])
     return table
+
+
+def score_text(scores: dict[str, Any]) -> str:
+    return as_text([[printable(cell, 200) for cell in row] for row in score_table(scores)])
 
 
 def notes(metrics: dict[str, Any], setting: str) -> Iterator[str]:
@@ -46,7 +50,7 @@ def notes(metrics: dict[str, Any], setting: str) -> Iterator[str]:
 
 def summary(metrics: dict[str, Any]) -> str:
     return "\n\n".join(
-        "\n".join([title, as_text(score_table(metrics[setting])), *notes(metrics, setting)])
+        "\n".join([title, score_text(metrics[setting]), *notes(metrics, setting)])
         for setting, title in SETTINGS.items()
         if metrics[setting]
     )

@@ -71,16 +71,16 @@ def files_of(name: str | None) -> Path | None:
     """Of a folder or an installed pipeline. A model on the hub has none."""
     if name and Path(name).exists():
         return Path(name)
-    return (
-        util.get_package_path(name)
-        if name and name.isidentifier() and util.is_package(name)
-        else None
-    )
+    return util.get_package_path(name) if name and _is_installed(name) else None
 
 
 def is_pipeline(name: str | Path) -> bool:
-    installed = str(name).isidentifier() and util.is_package(str(name))
-    return installed or str(name).startswith("blank:") or Path(name, "config.cfg").is_file()
+    name = str(name)
+    return _is_installed(name) or name.startswith("blank:") or Path(name, "config.cfg").is_file()
+
+
+def _is_installed(name: str) -> bool:
+    return name.isidentifier() and util.is_package(name)
 
 
 def save_pipeline(nlp: Language, output: Path) -> None:

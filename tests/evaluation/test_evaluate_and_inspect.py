@@ -58,6 +58,15 @@ def test_errors_and_a_report_in_which_text_stays_text(relval, trained, pipeline_
     assert '<mark class="head">' in page
 
 
+def test_only_the_terminal_cuts_a_long_label(relval, trained, pipeline_folder, tmp_path):
+    (doc,), label = toy.gold_docs(trained, 1), "long" * 60
+    doc._.triplets = [Triplet(doc.ents[0], label, doc.ents[1])]
+    write_docbins({tmp_path / "test.spacy": [doc]})
+    args = pipeline_folder, tmp_path / "test.spacy", "--report", tmp_path / "r.html"
+    assert f"{label[:199]}…" in relval("evaluate", *args)
+    assert "…" not in (tmp_path / "r.html").read_text()
+
+
 def test_inspect_names_each_problem(relval, tmp_path):
     nlp = spacy.blank("en")
     train = toy.gold_docs(nlp, 3)
