@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 import spacy
 import srsly
+import torch
 import toy
+import transformers
 from spacy.util import load_config, registry
 
 from spacy_relval import RelvalError
@@ -72,6 +74,33 @@ def test_ner_reads_a_long_doc_in_chunks_as_it_would_whole(encoder, monkeypatch):
     monkeypatch.setattr(long_docs, "CHUNK", 192)
     for expected, found in zip(whole, model.predict(docs), strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@spacy.Language.component("note_threads")
+def note_threads(doc):
+    doc.user_data["threads"] = torch.get_num_threads()
+    return doc
+
+
+def test_two_processes_take_more_weights_than_a_fork_server_takes_files(tmp_path, monkeypatch):
+    """Each of the three models has over 256 tensors."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    deep = toy.config("bert", num_hidden_layers=17, id2label={0: "entailment", 1: "neutral"})
+    transformers.AutoModelForSequenceClassification.from_config(deep).save_pretrained(tmp_path)
+    toy.tokenizer().save_pretrained(tmp_path)
+    name = {"components.ner.model.tok2vec.tok2vec.name": str(tmp_path)}
+    ner = load_config(project_root() / "configs/ner.cfg", name)["components"]["ner"]
+    nlp = toy.with_ruler()
+    nlp.add_pipe(ner.pop("factory"), "ner", config=ner)
+    nlp.add_pipe("relation_classifier", config=toy.settings(str(tmp_path), threshold=0.0))
+    toy.train(nlp, toy.gold_docs(nlp, 3), steps=1)
+    schema = nlp.get_pipe("relation_classifier").schema.to_json()
+    nlp.add_pipe("relation_validator", config={"entailment_model": str(tmp_path), "schema": schema})
+    nlp.add_pipe("note_threads")
+    expected = numbers(nlp.pipe(TEXTS[:4]))
+    docs = list(nlp.pipe(TEXTS[:4], n_process=2, batch_size=2))
+    assert numbers(docs) == pytest.approx(expected, abs=1e-4)
+    assert {doc.user_data["threads"] for doc in docs} == {1}
 
 
 def test_mixed_precision_trains_and_predicts(trained, monkeypatch):

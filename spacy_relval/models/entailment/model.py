@@ -15,7 +15,7 @@ from spacy_relval_plugin.settings import ValidatorSettings
 
 from ...batching import by_padded_size, first_within
 from ...errors import RelvalError
-from ..devices import autocast
+from ..devices import CopiedToChildren, autocast
 from ..hf import pretrained
 from ..hf.wordpieces import Pieces, Wordpieces
 from ..onnx.export import SAMPLE_WORDPIECES, export
@@ -47,7 +47,7 @@ class _Classify(nn.Module):
         return self.model(**inputs).logits
 
 
-class EntailmentModel:
+class EntailmentModel(CopiedToChildren):
     def __init__(self, config: Any, model: Any, wordpieces: Wordpieces, name: str) -> None:
         """`model` is a torch one, or the `Session` of its export."""
         labels = {i: str(label) for i, label in config.id2label.items()}

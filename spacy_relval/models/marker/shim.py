@@ -17,6 +17,7 @@ from spacy_relval_plugin.settings import Hypotheses, MarkerSettings
 
 from ...batching import WORDPIECES_PER_BATCH, by_padded_size
 from ...errors import RelvalError, check_choice, check_fields
+from ..devices import CopiedToChildren
 from ..hf import pretrained
 from ..onnx.session import GRAPH_FILE
 from ..optimizer import Updates, using_params
@@ -31,7 +32,7 @@ from .windows import Cutter, Unit, Window
 ARCHITECTURE_FILE = "architecture.json"
 
 
-class MarkerShim(Shim):
+class MarkerShim(Shim, CopiedToChildren):
     """A row of scores has each label's logit forward, then backward, then one for each of the
     pair's hypotheses. That of a pair which fits no window is NaN."""
 

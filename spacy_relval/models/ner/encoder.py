@@ -20,7 +20,7 @@ from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
 from ...errors import RelvalError, reading_saved
-from ..devices import use_one_thread_after_fork
+from ..devices import CopiedToChildren, use_one_thread_after_fork
 from ..hf import pretrained
 from ..optimizer import using_params
 
@@ -63,7 +63,7 @@ def _tokenizer(definition: str, settings: Mapping[str, Any]) -> Any:
     return tokenizer
 
 
-class _Shim(HFShim):
+class _Shim(HFShim, CopiedToChildren):
     def predict(self, inputs: ArgsKwargs) -> Any:
         """Thinc's switches dropout back on afterwards, under the threads that are still reading."""
         self._model.eval()
