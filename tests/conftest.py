@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import re
 import shlex
@@ -35,6 +36,8 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 # With torch and transformers loaded, the collector would take a fifth of the time.
 gc.set_threshold(100_000)
+# Each process of `nlp.pipe` would import these again.
+multiprocessing.set_forkserver_preload(["spacy", "transformers.models.bert.modeling_bert"])
 # Registries search all entry points anew for each block of a config and each span of a DocBin.
 catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_points)
 for codecs in (srsly.msgpack_decoders, srsly.msgpack_encoders):
