@@ -12,7 +12,7 @@ def test_from_an_sgml_tree_to_a_wheel_and_on_to_a_domain(
     Path("assets/design").mkdir()
     srsly.write_jsonl("assets/design/a.jsonl", [{"text": text} for text in prose.texts(60, 1)])
     encoder = toy.save_encoder(tmp_path / "encoder", more_words=prose.VOCABULARY, layers=1)
-    variables = {"encoder": encoder, "parser": parser, "max_steps": 100}
+    variables = {"encoder": encoder, "parser": parser, "max_steps": 72}
     seeds = f"{wordnet},color,material,parts"
     printed = project("distant", corpus="gigaword", seeds=seeds, blanks=4, **variables)
     assert "without blanks" in printed and "with blanks" in printed
