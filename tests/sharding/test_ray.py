@@ -168,41 +168,29 @@ def test_a_shard_that_kills_every_worker_ends_the_run(start, cluster, tmp_path):
     assert (tmp_path / "deaths").read_text() == "xxxx"
 
 
+def test_a_local_ray_takes_empty_shards_and_leaves_the_environment_as_it_was(start, tmp_path):
+    checks = """
+before, home = dict(os.environ), os.path.expanduser("~")
+assert run() == []
+assert run([], [1]) == [[], [home]]
+assert run([2]) == [[home]]
+assert dict(os.environ) == before, dict(os.environ).items() ^ before.items()
+"""
+    env = {key: value for key, value in os.environ.items() if key != "HOME"}
+    finish(start(tmp_path, env=env | {"RAY_AUTH_TOKEN": "mine"}, script=TOY_JOB + checks))
+
+
 def test_a_private_ray_has_its_own_home_on_any_system():
     with private_ray() as private:
         for key in ("HOME", "USERPROFILE"):
             assert os.listdir(private[key]) == ["ray_bootstrap_config.yaml"]
 
 
-def test_local_rays_listen_on_loopback_and_leave_the_environment_as_it_was(
-    relval, start, pipeline_folder, tmp_path
-):
-    """One process starts two: the first validates, and the second takes empty shards."""
-    checks = """
-from spacy_relval import cli
-from spacy_relval.inference import extraction
-extraction.SHARD_CHARACTERS = 2000
-command, sys.argv[2:] = sys.argv[2:], []
-before, home = dict(os.environ), os.path.expanduser("~")
-try:
-    cli.main(command)
-except SystemExit as stop:
-    assert not stop.code, stop.code
-assert run() == []
-assert run([], [1]) == [[], [home]]
-assert dict(os.environ) == before, dict(os.environ).items() ^ before.items()
-"""
-    env = {key: value for key, value in os.environ.items() if key != "HOME"}
-    env |= {
-        "RAY_AUTH_TOKEN": "mine",
-        "HF_HUB_VERBOSITY": "error",
-        "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-    }
+def test_validate_on_a_local_ray_that_listens_on_loopback(relval, start, pipeline_folder, tmp_path):
     srsly.write_jsonl(tmp_path / "in.jsonl", toy.rows(200))
     command = "validate", tmp_path / "in.jsonl", "--model", pipeline_folder, "-o"
     relval(*command, tmp_path / "alone.jsonl")
-    command = *command, tmp_path / "out.jsonl", "--ray", "--workers", 1
-    driver = start(tmp_path, *command, env=env, script=TOY_JOB + checks)
+    driver = start(*command, tmp_path / "out.jsonl", "--ray", "--workers", 1, env=os.environ)
     family = psutil.Process(driver.pid)
     wait_for(lambda: workers(family), driver, pause=0.3)
     pids = {family.pid, *(child.pid for child in family.children(recursive=True))}

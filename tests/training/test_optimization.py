@@ -45,11 +45,9 @@ def test_an_optimised_pipeline_runs_like_any_other(optimize, pipeline_folder, tr
         fast.update(toy.examples(fast, toy.gold_docs(fast, 3)))
 
 
-def test_too_great_a_loss_is_refused(optimize, trained, tmp_path, monkeypatch):
+def test_too_great_a_loss_is_refused(optimize, pipeline_folder, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_relval.models.onnx.rounding.WEIGHT_STEPS", 0.01)
-    trained.remove_pipe("relation_validator")
-    trained.to_disk(tmp_path / "slow")
-    assert "int8 loses" in optimize(tmp_path / "slow", fails=True)
+    assert "int8 loses" in optimize(pipeline_folder, fails=True)
     assert not (tmp_path / "fast").exists()
 
 
