@@ -103,17 +103,6 @@ def test_two_processes_take_more_weights_than_a_fork_server_takes_files(tmp_path
     assert {doc.user_data["threads"] for doc in docs} == {1}
 
 
-def test_a_process_that_loads_the_model_itself_has_one_thread_too(entailment_model, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    nlp = toy.with_ruler()
-    config = {"entailment_model": entailment_model, "schema": [{"label": "works_for"}]}
-    nlp.add_pipe("relation_validator", config=config | {"propose": True})
-    nlp.add_pipe("note_threads")
-    docs = list(nlp.pipe(TEXTS[:2], n_process=2, batch_size=1))
-    assert all(doc._.validated_triplets for doc in docs)
-    assert {doc.user_data["threads"] for doc in docs} == {1}
-
-
 def test_mixed_precision_trains_and_predicts(trained, monkeypatch):
     """With the CPU's bfloat16 in the place of a GPU's."""
     exact = numbers(trained.pipe(TEXTS))

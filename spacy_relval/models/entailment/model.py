@@ -47,7 +47,7 @@ class _Classify(nn.Module):
         return self.model(**inputs).logits
 
 
-class EntailmentModel:
+class EntailmentModel(CopiedToChildren):
     def __init__(self, config: Any, model: Any, wordpieces: Wordpieces, name: str) -> None:
         """`model` is a torch one, or the `Session` of its export."""
         labels = {i: str(label) for i, label in config.id2label.items()}
@@ -153,7 +153,7 @@ Entailment = Callable[[Sequence[Question]], Sequence[float | None]]
 
 @registry.misc("spacy_relval.HuggingFaceEntailment.v1")
 @dataclass
-class HuggingFaceEntailment(CopiedToChildren):
+class HuggingFaceEntailment:
     name: str = ValidatorSettings.entailment_model
     mixed_precision: bool = True
 
